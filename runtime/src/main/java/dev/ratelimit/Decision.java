@@ -1,0 +1,43 @@
+package dev.ratelimit;
+
+import java.time.Duration;
+import java.time.Instant;
+
+/**
+ * What one policy answered. Where nothing was counted (no limit, or a store outage under {@code allow}), the limit and
+ * the remainder are {@link Long#MAX_VALUE}.
+ */
+public interface Decision {
+    String policy();
+
+    /** Whether the work may go on. A policy in shadow mode always admits. */
+    boolean admitted();
+
+    /** Whether this is a refusal only because the store is down, under {@code on-store-failure=deny}. */
+    boolean storeUnavailable();
+
+    /** The sustained number of permits in a period, or the number of slots. */
+    long limit();
+
+    /** What is left of the limit. It is negative in overdraft. */
+    long remaining();
+
+    /** How long until the same request would be admitted, if nobody else draws on the bucket. Zero if admitted. */
+    Duration retryAfter();
+
+    /** {@link #retryAfter} rounded up to whole seconds. */
+    long retryAfterSeconds();
+
+    /** When nothing of the bucket is used any more, on the store's clock. */
+    Instant resetAt();
+
+    /** The slot that {@link Quota#takeSlot} took. If none was taken, releasing it does nothing. */
+    Slot slot();
+
+    /**
+     * Returns this decision if it admits.
+     *
+     * @throws RateLimitExceededException which a REST method turns into the policy's 429
+     */
+    Decision orThrow();
+}

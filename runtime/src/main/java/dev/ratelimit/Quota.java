@@ -1,0 +1,37 @@
+package dev.ratelimit;
+
+import java.util.List;
+
+/**
+ * One caller's standing with one policy. These methods may block, so an event loop must use {@link #reactive}.
+ *
+ * <p>A cost is at least 1. One above the burst could never be admitted, so it is an {@link IllegalArgumentException}.
+ */
+public interface Quota {
+    default Decision acquire() {
+        return acquire(1);
+    }
+
+    /** Takes permits if all of them are there. */
+    Decision acquire(long cost);
+
+    /** Says whether one permit or slot could be had, and changes nothing. */
+    Decision peek();
+
+    /** Charges for work that is done. It is never refused, and may take the bucket past its burst. */
+    Decision charge(long cost);
+
+    /** Gives permits back, at most until nothing is used. */
+    Decision refund(long cost);
+
+    /** Forgets what is used of a rate. */
+    void reset();
+
+    /** Takes a slot of a {@code concurrent} policy if one is free. Release {@link Decision#slot} when done. */
+    Decision takeSlot();
+
+    /** The minutes of the last hour that had requests, oldest first. Needs {@code usage.enabled}. */
+    List<Usage> usage();
+
+    ReactiveQuota reactive();
+}

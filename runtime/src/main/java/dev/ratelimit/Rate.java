@@ -1,0 +1,55 @@
+package dev.ratelimit;
+
+import dev.ratelimit.runtime.text.Spelling;
+import java.time.Duration;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A number of permits in a period: 1 to 10<sup>12</sup> of them, in a millisecond to 366 days. */
+public record Rate(long permits, Duration period) {
+    /** The most permits that a rate, a burst or a cost can have. */
+    public static final long MAX_PERMITS = 1_000_000_000_000L;
+
+    /** No limit at all. */
+    public static final Rate UNLIMITED = new Rate(Long.MAX_VALUE, Duration.ofSeconds(1));
+
+    private static final Pattern SHAPE = Pattern.compile("(.*?)(?:/|per)(.*)");
+
+    public Rate {
+        if (permits < 1 || (permits > MAX_PERMITS && permits != Long.MAX_VALUE)) {
+            throw new IllegalArgumentException(
+                    "a limit has 1 to " + MAX_PERMITS + " permits, as in 600/min; for no limit write unlimited");
+        }
+        Spelling.checked(period);
+    }
+
+    /**
+     * Reads {@code 600/min}, {@code 5/10s}, {@code 10 per second} or {@code unlimited}, in any letter case.
+     *
+     * @throws IllegalArgumentException with the right spelling, if the text is ambiguous or out of range
+     */
+    public static Rate parse(String text) {
+        String word = Spelling.keyword(text);
+        if (word.equals("unlimited")) {
+            return UNLIMITED;
+        }
+        Matcher parts = SHAPE.matcher(word);
+        if (!parts.matches()) {
+            String count = word.matches("[1-9]\\d{0,11}") ? word : "600";
+            throw new IllegalArgumentException(
+                    "a limit needs a period; write it as %s/s, %s/min or unlimited".formatted(count, count));
+        }
+        String period = Spelling.trim(parts.group(2));
+        return new Rate(Spelling.count(parts.group(1), "/" + period), Spelling.period(period));
+    }
+
+    public boolean isUnlimited() {
+        return permits == Long.MAX_VALUE;
+    }
+
+    /** The rate in a form that {@link #parse} reads. */
+    @Override
+    public String toString() {
+        return isUnlimited() ? "unlimited" : permits + "/" + Spelling.of(period);
+    }
+}

@@ -1,0 +1,15 @@
+package dev.ratelimit;
+
+import java.time.Duration;
+
+/** Inject this into an application's tests to start clean and to let time pass without sleeping. */
+public interface RateLimitTesting {
+    /** Drops every bucket, slot and usage count, in Redis too, and lets a frozen clock run again. It blocks. */
+    void reset();
+
+    /** Stops the clock of the local store and of REST clients' waits. Redis keeps its own time. */
+    void freezeTime();
+
+    /** Moves that clock forward. */
+    void advanceTime(Duration duration);
+}

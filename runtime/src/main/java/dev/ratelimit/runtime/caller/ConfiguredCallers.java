@@ -1,0 +1,108 @@
+package dev.ratelimit.runtime.caller;
+
+import dev.ratelimit.Caller;
+import dev.ratelimit.Rate;
+import dev.ratelimit.runtime.config.CallerConfig;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.policy.Allowance;
+import dev.ratelimit.runtime.policy.Policies;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.text.Spelling;
+import dev.ratelimit.store.Limit;
+import io.netty.util.AsciiString;
+import io.vertx.core.MultiMap;
+import io.vertx.core.http.HttpHeaders;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The callers under {@code callers.<id>}. Their buckets are keyed by the id, so a key can be rotated. */
+public final class ConfiguredCallers {
+    private static final AsciiString X_API_KEY = AsciiString.cached("X-API-Key");
+    private static final String BEARER = "Bearer ";
+
+    private final Map<String, Caller> byApiKey = new HashMap<>();
+    private final Map<String, Caller> byId = new HashMap<>();
+
+    public ConfiguredCallers(Map<String, CallerConfig> configs, Settings root, Policies policies) {
+        configs.forEach((id, config) -> {
+            Settings settings = root.under("callers", id);
+            String plan = settings.read("plan", config.plan(), policies.plans()::known);
+            Map<String, String> attributes = new HashMap<>();
+            config.attributes().forEach((name, value) -> attributes.put(name, Spelling.trim(value)));
+            Caller caller = withOwnLimit(
+                    new Caller(Caller.Source.API_KEY, id, id, plan, attributes, Map.of()),
+                    config,
+                    settings,
+                    policies.root());
+            byId.put(id, caller);
+            addKey(Spelling.trim(config.apiKey().orElse("")), caller, settings);
+        });
+    }
+
+    // No problem shows the key itself.
+    private void addKey(String apiKey, Caller caller, Settings settings) {
+        if (apiKey.isEmpty()) {
+            settings.report("api-key", "it is empty; set it, or the variable that it refers to");
+        } else if (!apiKey.chars().allMatch(c -> c > ' ' && c < 0x7f)) {
+            settings.report("api-key", "a header cannot carry it; use ASCII without spaces, and no 'Bearer'");
+        } else {
+            Caller other = byApiKey.putIfAbsent(apiKey, caller);
+            if (other != null) {
+                settings.report("api-key", "the caller '" + other.key() + "' has the same key; give each its own");
+            }
+        }
+    }
+
+    private static Caller withOwnLimit(Caller caller, CallerConfig config, Settings settings, Policy policy) {
+        Rate rate = settings.read("limit", config.limit(), Rate::parse);
+        Long burst = settings.read("burst", config.burst(), Settings.between(1, Rate.MAX_PERMITS));
+        if ((rate == null && burst == null) || policy.isOff()) {
+            return caller;
+        }
+        if (!policy.hasLimit() || policy.isConcurrent()) {
+            settings.report(
+                    rate == null ? "burst" : "limit",
+                    "it replaces the default policy's rate, but there is none; set "
+                            + Policies.settingOf(policy.name(), "limit"));
+            return caller;
+        }
+        if (rate == null && policy.ruleFor(caller).allowance() instanceof Allowance.Rated(Limit limit)) {
+            rate = new Rate(limit.permits(), limit.period());
+        }
+        if (rate == null || (burst != null && rate.isUnlimited())) {
+            settings.report(
+                    "burst", "a burst needs a rate beside it; set " + settings.nameOf("limit") + " or remove this");
+            return caller;
+        }
+        return burst == null ? caller.withLimit(policy.name(), rate) : caller.withLimit(policy.name(), rate, burst);
+    }
+
+    /** The caller whose key the request carries. */
+    public @Nullable Caller of(MultiMap headers) {
+        if (byApiKey.isEmpty()) {
+            return null;
+        }
+        String authorization = headers.get(HttpHeaders.AUTHORIZATION);
+        if (authorization != null) {
+            boolean bearer = authorization.regionMatches(true, 0, BEARER, 0, BEARER.length());
+            Caller caller = byApiKey.get(
+                    bearer ? authorization.substring(BEARER.length()).strip() : authorization);
+            if (caller != null) {
+                return caller;
+            }
+        }
+        String apiKey = headers.get(X_API_KEY);
+        return apiKey == null ? null : byApiKey.get(apiKey);
+    }
+
+    public Optional<Caller> withId(String id) {
+        return Optional.ofNullable(byId.get(id));
+    }
+
+    public Collection<Caller> all() {
+        return byId.values();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.ratelimit.runtime.config;
+
+import dev.ratelimit.runtime.text.Spelling;
+import java.time.Duration;
+import java.util.Optional;
+
+/** The settings that belong to no policy, caller or client. */
+public record GeneralSettings(
+        boolean enabled,
+        int ipv6Prefix,
+        Duration leaseTime,
+        Duration maxHold,
+        int maxKeys,
+        boolean usageEnabled,
+        int maxUsageKeys,
+        Duration redisTimeout) {
+
+    private static final Duration SECOND = Duration.ofSeconds(1);
+    private static final int MOST_KEYS = 1_000_000_000;
+
+    // Each has its default in the mapping. The stand-ins here only last until a mistake is reported.
+    public static GeneralSettings read(RateLimitConfig config, Settings settings, boolean devMode) {
+        Duration leaseTime = period(settings, "lease-time", config.leaseTime());
+        if (leaseTime.compareTo(SECOND) < 0) {
+            settings.report("lease-time", "a lease lasts at least 1s");
+        }
+        return new GeneralSettings(
+                settings.read("enabled", Optional.of(config.enabled()), Settings::flag, true),
+                number(settings, "ipv6-prefix", config.ipv6Prefix(), 128),
+                leaseTime,
+                period(settings, "max-hold", config.maxHold()),
+                number(settings, "local.max-keys", config.local().maxKeys(), MOST_KEYS),
+                settings.read("usage.enabled", config.usage().enabled(), Settings::flag, devMode),
+                number(settings, "usage.max-keys", config.usage().maxKeys(), MOST_KEYS),
+                period(settings, "redis.timeout", config.redis().timeout()));
+    }
+
+    private static int number(Settings settings, String key, String text, int max) {
+        return Math.toIntExact(settings.read(key, Optional.of(text), Settings.between(1, max), 1L));
+    }
+
+    private static Duration period(Settings settings, String key, String text) {
+        return settings.read(key, Optional.of(text), Spelling::period, SECOND);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.ratelimit.runtime.config;
+
+import io.quarkus.runtime.annotations.ConfigDocMapKey;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** What is counted, per whom, under which limit, and how a refusal looks. */
+public interface PolicyConfig extends LimitConfig {
+    /** How long an overdraft may last. Inherited. By default it has no bound. */
+    Optional<String> burstWindow();
+
+    /** The limits of callers on a plan. */
+    @ConfigDocMapKey("plan")
+    Map<String, LimitConfig> plans();
+
+    /**
+     * Whom a bucket is for: `caller`, `ip`, `global`, `attribute:name`, `path:name`, `header:name` or `query:name`.
+     * Defaults to `caller`, and with `paths` to `ip`.
+     */
+    Optional<String> per();
+
+    /** Applies the policy to these paths, such as `/oauth2/*`, before authentication and with no annotation. */
+    Optional<List<String>> paths();
+
+    /** Conditions that must all match. */
+    When when();
+
+    /** Statuses, such as `5xx,304`, that give the cost back. */
+    Optional<List<String>> refundOn();
+
+    /** Check before, and charge afterwards only for these statuses. */
+    Optional<List<String>> chargeOn();
+
+    /** The permits that a refusal takes, once `limit` refusals have passed since the last admission. Defaults to 0. */
+    Optional<String> penalty();
+
+    /** The `Retry-After` of a `concurrent` policy. Defaults to 1s. */
+    Optional<String> retryAfter();
+
+    /** `enforce` (the default), `shadow` or `off`. Inherited. */
+    Optional<String> mode();
+
+    /** The body of a 429: `problem` (the default), `elido`, `vdclip`, `oauth` or a bean's name. Inherited. */
+    Optional<String> format();
+
+    /** `x-ratelimit` (the default), `ietf-draft-11`, both, or `none`. Inherited. */
+    Optional<List<String>> headers();
+
+    /** `local` (the default), `redis` or a bean's name. Inherited. */
+    Optional<String> store();
+
+    /** What decides while the store is down: `local` (the default), `allow` or `deny`. Inherited. */
+    Optional<String> onStoreFailure();
+
+    /** Conditions. */
+    interface When {
+        /** The policy applies only to these HTTP methods. GET includes HEAD. */
+        Optional<List<String>> methods();
+
+        /** The policy applies only if this query parameter has one of these values. */
+        @ConfigDocMapKey("name")
+        Map<String, List<String>> query();
+
+        /** The policy applies only if this header has one of these values. */
+        @ConfigDocMapKey("name")
+        Map<String, List<String>> header();
+    }
+}

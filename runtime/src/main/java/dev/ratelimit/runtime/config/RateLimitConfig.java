@@ -1,0 +1,99 @@
+package dev.ratelimit.runtime.config;
+
+import io.quarkus.runtime.annotations.ConfigDocMapKey;
+import io.quarkus.runtime.annotations.ConfigPhase;
+import io.quarkus.runtime.annotations.ConfigRoot;
+import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.WithDefault;
+import io.smallrye.config.WithParentName;
+import java.util.Map;
+import java.util.Optional;
+
+// Values are strings, so that Settings can read them leniently and report every mistake at once, with its mend.
+/** Rate limits. */
+@ConfigMapping(prefix = RateLimitConfig.PREFIX)
+@ConfigRoot(phase = ConfigPhase.RUN_TIME)
+public interface RateLimitConfig {
+    String PREFIX = "quarkus.rate-limit";
+
+    /** With `false` the beans exist and everything is admitted. */
+    @WithDefault("true")
+    String enabled();
+
+    /** The plan of a caller that has none, or an unknown one. Required once any policy has plans. */
+    Optional<String> defaultPlan();
+
+    /** The plan of a caller known only by address. Defaults to `default-plan`. */
+    Optional<String> anonymousPlan();
+
+    /** The identity attribute or token claim that holds a principal's plan. */
+    @WithDefault("plan")
+    String planAttribute();
+
+    /** How many leading bits of an IPv6 address make one caller. */
+    @WithDefault("64")
+    String ipv6Prefix();
+
+    /** How long a slot in Redis outlives an instance that died. At least 1s. */
+    @WithDefault("30s")
+    String leaseTime();
+
+    /** When a slot that code took, or took over, ends if it is never released. */
+    @WithDefault("1h")
+    String maxHold();
+
+    /** The default policy. */
+    @WithParentName
+    PolicyConfig root();
+
+    /** The other policies. */
+    @ConfigDocMapKey("policy")
+    Map<String, PolicyConfig> policies();
+
+    /** Callers that an API key identifies. */
+    @ConfigDocMapKey("id")
+    Map<String, CallerConfig> callers();
+
+    /** REST clients with `@RateLimitAware`, by config key or by the interface's name. */
+    @ConfigDocMapKey("client")
+    Map<String, ClientConfig> clients();
+
+    /** The local store. */
+    Local local();
+
+    /** The Redis store. */
+    Redis redis();
+
+    /** Usage by the minute. */
+    UsageCounts usage();
+
+    /** The local store. */
+    interface Local {
+        /** The most buckets in memory. Past it, those with the smallest share used are forgotten. */
+        @WithDefault("1000000")
+        String maxKeys();
+    }
+
+    /** The Redis store. */
+    interface Redis {
+        /** The `quarkus.redis.&lt;name&gt;` client whose settings are used. Defaults to the unnamed one. */
+        Optional<String> clientName();
+
+        /** What every key starts with. Defaults to `quarkus.application.name`. */
+        Optional<String> keyPrefix();
+
+        /** How long a node may stay silent before `on-store-failure` decides. */
+        @WithDefault("500ms")
+        String timeout();
+    }
+
+    /** Usage by the minute. */
+    interface UsageCounts {
+        /** Whether admitted and refused requests are counted for each caller. Defaults to on in dev mode only. */
+        Optional<String> enabled();
+
+        /** The most callers and policies whose usage an instance keeps. Past it, the quietest are forgotten. */
+        @WithDefault("50000")
+        String maxKeys();
+    }
+}

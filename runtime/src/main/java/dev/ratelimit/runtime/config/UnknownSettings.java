@@ -1,0 +1,36 @@
+package dev.ratelimit.runtime.config;
+
+import io.smallrye.config.ConfigMappings;
+import io.smallrye.config.PropertyName;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.eclipse.microprofile.config.Config;
+
+/** Quarkus only warns of a key that it does not know, but a misspelled key here is a limit that does not hold. */
+public final class UnknownSettings {
+    private UnknownSettings() {}
+
+    public static void report(Config config, Settings settings) {
+        Set<PropertyName> known = ConfigMappings.getProperties(
+                        ConfigMappings.ConfigClass.configClass(RateLimitConfig.class, RateLimitConfig.PREFIX))
+                .keySet()
+                .stream()
+                .map(PropertyName::new)
+                .collect(Collectors.toSet());
+        for (String name : config.getPropertyNames()) {
+            if (isOurs(name) && !known.contains(new PropertyName(name))) {
+                settings.report(name + ": there is no such setting. Keys are in lower case; for an environment "
+                        + "variable with a dash in a name, also list the key in application.properties");
+            }
+        }
+    }
+
+    // An environment variable is listed twice: as it is, and as the dotted name that it stands for.
+    private static boolean isOurs(String name) {
+        String lower = name.toLowerCase(Locale.ROOT);
+        return Stream.of("rate-limit.", "rate.limit.", "ratelimit.", "rate_limit.")
+                .anyMatch(spelling -> lower.startsWith("quarkus." + spelling));
+    }
+}

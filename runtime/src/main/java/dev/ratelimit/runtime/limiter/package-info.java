@@ -1,0 +1,5 @@
+/** The limiter as a whole, and its face for code. */
+@NullMarked
+package dev.ratelimit.runtime.limiter;
+
+import org.jspecify.annotations.NullMarked;

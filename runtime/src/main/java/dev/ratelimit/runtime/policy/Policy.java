@@ -1,0 +1,134 @@
+package dev.ratelimit.runtime.policy;
+
+import dev.ratelimit.Caller;
+import dev.ratelimit.runtime.store.OnFailure;
+import dev.ratelimit.runtime.store.Route;
+import dev.ratelimit.store.BucketKey;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+
+/** What is counted, per whom, under which limits, and how a refusal looks. */
+public final class Policy {
+    /** Which requests the policy applies to, and for whom it counts them. */
+    public record Target(Per per, List<String> paths, Conditions conditions) {}
+
+    /** How requests are charged. */
+    public record Counting(
+            boolean concurrent,
+            Duration burstWindow,
+            long penalty,
+            Statuses refundOn,
+            Statuses chargeOn,
+            Duration slotRetryAfter) {}
+
+    /** What a policy inherits from the root, but for the burst window. */
+    public record Conduct(
+            Mode mode, String format, Set<HeaderStyle> headers, String store, Route route, OnFailure onFailure) {}
+
+    private final String name;
+    private final Target target;
+    private final Counting counting;
+    private final Conduct conduct;
+    private final Plans plans;
+    private final Rule[] rules;
+    private final boolean hasPlans;
+    private final BucketKey.Scope usageScope;
+
+    /**
+     * Makes the rules.
+     *
+     * @param allowances one for each plan if the policy has plans, else one for all; none if it has no limit
+     */
+    Policy(
+            String name,
+            Target target,
+            Counting counting,
+            Conduct conduct,
+            Plans plans,
+            boolean hasPlans,
+            List<Allowance> allowances) {
+        this.name = name;
+        this.target = target;
+        this.counting = counting;
+        this.conduct = conduct;
+        this.plans = plans;
+        this.hasPlans = hasPlans;
+        this.usageScope = new BucketKey.Scope(name);
+        this.rules = new Rule[allowances.size()];
+        for (int i = 0; i < rules.length; i++) {
+            String plan = hasPlans ? plans.names().get(i) : "all";
+            BucketKey.Scope scope = hasPlans ? new BucketKey.Scope(name + "\n" + plan) : usageScope;
+            rules[i] = new Rule(this, plan, scope, allowances.get(i), null);
+        }
+    }
+
+    /** The rule of the default plan. */
+    public Rule defaultRule() {
+        return rules[0];
+    }
+
+    public Rule ruleFor(Caller caller) {
+        Rule rule = rules[hasPlans ? plans.numberOf(caller.plan()) : 0];
+        Caller.OwnLimit own =
+                caller.limits().isEmpty() || isOff() ? null : caller.limits().get(name);
+        return own == null ? rule : rule.with(own);
+    }
+
+    public List<Rule> rules() {
+        return List.of(rules);
+    }
+
+    /** Usage belongs to the caller, whichever plan it was on. */
+    public BucketKey usageKey(BucketKey bucket) {
+        return hasPlans ? usageScope.sameSubjectAs(bucket) : bucket;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Target target() {
+        return target;
+    }
+
+    public Counting counting() {
+        return counting;
+    }
+
+    public Conduct conduct() {
+        return conduct;
+    }
+
+    public Per per() {
+        return target.per();
+    }
+
+    public Route route() {
+        return conduct.route();
+    }
+
+    public boolean hasPlans() {
+        return hasPlans;
+    }
+
+    public boolean hasLimit() {
+        return rules.length > 0;
+    }
+
+    public boolean isConcurrent() {
+        return counting.concurrent();
+    }
+
+    public boolean isByPath() {
+        return !target.paths().isEmpty();
+    }
+
+    public boolean isOff() {
+        return conduct.mode() == Mode.OFF;
+    }
+
+    public boolean isShadow() {
+        return conduct.mode() == Mode.SHADOW;
+    }
+}

@@ -1,0 +1,11 @@
+package dev.ratelimit.runtime.store;
+
+import dev.ratelimit.store.BucketStore;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the optional Redis client's types out of the classes that every application loads. */
+public interface RedisStoreOpener {
+    /** Throws an {@link IllegalArgumentException} that gives the mend if the client is not configured. */
+    BucketStore open(@Nullable String clientName, String keyPrefix, Duration timeout);
+}

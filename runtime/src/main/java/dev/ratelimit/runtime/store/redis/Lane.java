@@ -1,0 +1,144 @@
+package dev.ratelimit.runtime.store.redis;
+
+import io.vertx.redis.client.Command;
+import io.vertx.redis.client.Request;
+import io.vertx.redis.client.Response;
+import io.vertx.redis.client.impl.types.ErrorType;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls of one partition, in order. An idle lane sends at once; otherwise calls gather and leave together.
+ *
+ * <p>A batch is sent again only after an error by which Redis says that it did not run it.
+ */
+final class Lane {
+    /** Keeps one run of the script well under a millisecond. */
+    static final int MAX_BATCH_WEIGHT = 128;
+
+    /** Two, so that Redis works on one batch while this side handles the other. */
+    private static final int SMALL_BATCHES_IN_FLIGHT = 2;
+
+    private static final int FULL_BATCHES_IN_FLIGHT = 64;
+    private static final long RESHARD_PAUSE_MILLIS = 10;
+    private static final int MAX_RESENDS = 50;
+
+    private final int partition;
+    private final Topology topology;
+    private final RedisSetup setup;
+    private final AtomicInteger waiting;
+    private final Queue<Call> queue = new ArrayDeque<>();
+    private int inFlight;
+    private boolean flushing;
+
+    /** Lowers {@code waiting} for each call that it ends. */
+    Lane(int partition, Topology topology, RedisSetup setup, AtomicInteger waiting) {
+        this.partition = partition;
+        this.topology = topology;
+        this.setup = setup;
+        this.waiting = waiting;
+    }
+
+    void add(Call call) {
+        queue.add(call);
+    }
+
+    void flush() {
+        // A node that is down fails a batch at once, which leads back here.
+        if (flushing) {
+            return;
+        }
+        flushing = true;
+        try {
+            while (!queue.isEmpty()
+                    && inFlight
+                            < (queue.size() < MAX_BATCH_WEIGHT ? SMALL_BATCHES_IN_FLIGHT : FULL_BATCHES_IN_FLIGHT)) {
+                start(takeBatch(), 0);
+            }
+        } finally {
+            flushing = false;
+        }
+    }
+
+    private List<Call> takeBatch() {
+        List<Call> calls = new ArrayList<>(Math.min(queue.size(), MAX_BATCH_WEIGHT));
+        for (int weight = 0; weight < MAX_BATCH_WEIGHT && !queue.isEmpty(); ) {
+            Call call = queue.remove();
+            weight += call.weight();
+            calls.add(call);
+        }
+        return calls;
+    }
+
+    private void start(List<Call> calls, int resends) {
+        inFlight++;
+        send(new Attempt(new Batch(calls), topology.nodeFor(partition), false, false, resends));
+    }
+
+    private record Attempt(Batch batch, Node node, boolean asking, boolean withText, int resends) {}
+
+    private void send(Attempt attempt) {
+        if (attempt.asking()) {
+            attempt.node().send(Request.cmd(Command.ASKING));
+        }
+        Request script =
+                attempt.withText() ? setup.script().byText() : setup.script().bySha();
+        attempt.node()
+                .send(attempt.batch().appendTo(script))
+                .onComplete(reply -> succeed(attempt.batch(), reply), failure -> recover(attempt, failure));
+    }
+
+    private void succeed(Batch batch, Response reply) {
+        try {
+            batch.answer(reply.toBytes());
+        } catch (RuntimeException e) {
+            finish(batch, e);
+            return;
+        }
+        finish(batch, null);
+    }
+
+    private void recover(Attempt failed, Throwable failure) {
+        Batch batch = failed.batch();
+        int resends = failed.resends() + 1;
+        if (!(failure instanceof ErrorType error) || resends > MAX_RESENDS) {
+            finish(batch, failure);
+        } else if (error.is("NOSCRIPT")) {
+            send(new Attempt(batch, failed.node(), failed.asking(), true, resends));
+        } else if (!(topology instanceof ClusterTopology cluster)) {
+            finish(batch, failure);
+        } else if (error.is("MOVED")) {
+            send(new Attempt(batch, cluster.moved(partition, failed.node(), error), false, false, resends));
+        } else if ((error.is("ASK") || error.is("TRYAGAIN")) && batch.calls.size() > 1) {
+            // While a slot migrates, its keys are on two nodes. Each call finds its own way.
+            inFlight--;
+            batch.calls.forEach(call -> start(List.of(call), resends));
+        } else if (error.is("ASK")) {
+            send(new Attempt(batch, cluster.named(failed.node(), error), true, false, resends));
+        } else if (error.is("TRYAGAIN")) {
+            setup.after(
+                    RESHARD_PAUSE_MILLIS,
+                    () -> send(new Attempt(batch, topology.nodeFor(partition), false, false, resends)));
+        } else {
+            finish(batch, failure);
+        }
+    }
+
+    private void finish(Batch batch, @Nullable Throwable failure) {
+        inFlight--;
+        waiting.addAndGet(-batch.calls.size());
+        // Redis gets its next work before the callers get their answers.
+        flush();
+        for (Call call : batch.calls) {
+            if (failure == null) {
+                call.done.complete(null);
+            } else {
+                call.done.completeExceptionally(failure);
+            }
+        }
+    }
+}
