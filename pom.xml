@@ -18,6 +18,7 @@
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <quarkus.version>3.33.2</quarkus.version>
     <surefire.version>3.7.0</surefire.version>
@@ -103,7 +104,6 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
-            <failOnWarning>true</failOnWarning>
             <compilerArgs>
               <arg>-XDcompilePolicy=simple</arg>
               <arg>--should-stop=ifError=FLOW</arg>

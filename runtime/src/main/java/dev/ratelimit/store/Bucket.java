@@ -147,7 +147,8 @@ public class Bucket {
 
     /** The first {@code permits} refusals are free, and all the others together take one period's worth at most. */
     private long penaltySoFar() {
-        return (long) Math.min((double) Math.max(0, refusals - limit.permits()) * limit.penalty(), limit.permits());
+        return (long) Math.min(
+                (double) Math.max(0, refusals - limit.permits()) * limit.penalty(), (double) limit.permits());
     }
 
     private void empty() {

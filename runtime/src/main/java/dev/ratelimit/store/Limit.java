@@ -61,6 +61,10 @@ public final class Limit {
         return Duration.of(periodMicros, ChronoUnit.MICROS);
     }
 
+    public long periodMicros() {
+        return periodMicros;
+    }
+
     public long burst() {
         return burst;
     }

@@ -43,11 +43,14 @@ public final class Callers {
                 .toList();
     }
 
-    public Caller of(HttpServerRequest request, @Nullable Principal principal, @Nullable SecurityIdentity identity) {
-        Caller caller = configured.of(request.headers());
-        if (caller == null && principal != null) {
-            caller = authenticated(principal, identity);
-        }
+    public @Nullable Caller configured(HttpServerRequest request) {
+        return configured.of(request.headers());
+    }
+
+    /** The caller of a request that carries no configured key. */
+    public Caller unconfigured(
+            HttpServerRequest request, @Nullable Principal principal, @Nullable SecurityIdentity identity) {
+        Caller caller = principal == null ? null : authenticated(principal, identity);
         if (caller != null) {
             return caller;
         }
@@ -91,9 +94,5 @@ public final class Callers {
             value = claims.apply(name);
         }
         return value == null ? null : value.toString();
-    }
-
-    public ClientAddresses addresses() {
-        return addresses;
     }
 }

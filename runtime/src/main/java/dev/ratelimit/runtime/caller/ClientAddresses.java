@@ -77,6 +77,10 @@ public final class ClientAddresses {
         return agreed;
     }
 
+    public boolean trustsHostNames() {
+        return proxies.hasNames();
+    }
+
     /** Blocks. */
     public void lookUpProxyNames() {
         proxies.lookUpNames();

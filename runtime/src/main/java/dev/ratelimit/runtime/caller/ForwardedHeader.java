@@ -1,6 +1,5 @@
 package dev.ratelimit.runtime.caller;
 
-import io.netty.util.AsciiString;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.function.Predicate;
@@ -15,10 +14,10 @@ enum ForwardedHeader {
     /** RFC 7239. */
     FORWARDED("Forwarded");
 
-    final AsciiString header;
+    final String header;
 
     ForwardedHeader(String header) {
-        this.header = AsciiString.cached(header);
+        this.header = header;
     }
 
     /** The rightmost hop that is no proxy, or the leftmost if all are. Null if that entry is no address. */

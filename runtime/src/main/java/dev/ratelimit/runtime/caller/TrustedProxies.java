@@ -36,6 +36,10 @@ final class TrustedProxies {
         return ranges.isEmpty() && hosts.isEmpty();
     }
 
+    boolean hasNames() {
+        return hosts.stream().anyMatch(InetSocketAddress::isUnresolved);
+    }
+
     boolean contains(InetAddress address, int port) {
         for (CidrAddress range : ranges) {
             if (range.matches(address)) {

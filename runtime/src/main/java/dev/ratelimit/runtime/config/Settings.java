@@ -19,7 +19,11 @@ public final class Settings {
     private final Set<String> problems;
 
     public Settings() {
-        this(RateLimitConfig.PREFIX + ".", new LinkedHashSet<>());
+        this(RateLimitConfig.PREFIX + ".");
+    }
+
+    public Settings(String prefix) {
+        this(prefix, new LinkedHashSet<>());
     }
 
     private Settings(String prefix, Set<String> problems) {
@@ -72,6 +76,10 @@ public final class Settings {
     /** Reports a problem that belongs to no one setting. */
     public void report(String problem) {
         problems.add(problem);
+    }
+
+    public List<String> problems() {
+        return List.copyOf(problems);
     }
 
     public void failIfAnyIsWrong() {

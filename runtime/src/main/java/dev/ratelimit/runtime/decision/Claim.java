@@ -14,6 +14,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What is asked of one policy and, once the {@link Decider} is through with it, that policy's decision. */
@@ -65,7 +66,7 @@ public final class Claim extends RoutedOperation implements Decision {
         return counted() && !kind().onSlots();
     }
 
-    public double shareLeft() {
+    private double shareLeft() {
         return 1 - used() / (bucketLimit().allowance() * bucketLimit().unit());
     }
 
@@ -153,6 +154,20 @@ public final class Claim extends RoutedOperation implements Decision {
                 ? List.of(policy())
                 : group.stream().filter(Claim::refuses).map(Claim::policy).toList();
         return new Refusal(this, violated, rule.policy().per().kind() == Per.Kind.IP);
+    }
+
+    /** Among the eligible claims on rates, the one with the smallest share left. */
+    public static @Nullable Claim smallestShareLeft(List<Claim> group, Predicate<Claim> eligible) {
+        Claim smallest = null;
+        for (int i = 0; i < group.size(); i++) {
+            Claim claim = group.get(i);
+            if (claim.hasBalance()
+                    && eligible.test(claim)
+                    && (smallest == null || claim.shareLeft() < smallest.shareLeft())) {
+                smallest = claim;
+            }
+        }
+        return smallest;
     }
 
     /** The refusing claim with the longest wait, or null if the group was admitted. */

@@ -50,7 +50,7 @@ public final class UsageCounter implements DecisionListener {
     }
 
     public synchronized void flush() {
-        for (Entry entry : pending.keySet()) {
+        for (Entry entry : List.copyOf(pending.keySet())) {
             Counts counts = pending.remove(entry);
             if (counts != null) {
                 send(entry, counts);

@@ -179,6 +179,10 @@ public final class Engine implements RateLimiter, RateLimitTesting, AutoCloseabl
         return decider;
     }
 
+    public boolean countsUsage() {
+        return usage != null;
+    }
+
     @Nullable
     UsageCounter usage() {
         return usage;

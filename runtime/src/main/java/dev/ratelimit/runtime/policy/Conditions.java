@@ -44,6 +44,10 @@ public record Conditions(Set<String> methods, Map<String, List<String>> query, M
         return Map.copyOf(values);
     }
 
+    public boolean allowsMethod(String method) {
+        return methods.isEmpty() || methods.contains(method);
+    }
+
     public boolean isEmpty() {
         return methods.isEmpty() && query.isEmpty() && headers.isEmpty();
     }

@@ -101,8 +101,8 @@ public final class Policies {
     }
 
     /** The policy by which a REST client paces itself. It goes on per instance if its store fails. */
-    public Policy pace(String name, Rate rate, String store, Route route) {
-        Policy.Conduct conduct = new Policy.Conduct(Mode.ENFORCE, "", Set.of(), store, route, OnFailure.LOCAL);
+    public Policy pace(String name, Rate rate, Route route) {
+        Policy.Conduct conduct = new Policy.Conduct(Mode.ENFORCE, "", Set.of(), "", route, OnFailure.LOCAL);
         return plain(name, rate, conduct, Duration.ZERO);
     }
 

@@ -88,11 +88,16 @@ public final class Rule {
         return scope.key(GLOBAL, "");
     }
 
+    public boolean couldAdmit(long cost) {
+        return !(allowance instanceof Allowance.Rated(Limit limit)) || cost <= limit.burst();
+    }
+
     /** Throws if no wait could ever admit the cost. */
     public void checkCost(long cost) {
-        if (allowance instanceof Allowance.Rated(Limit limit) && cost > limit.burst()) {
-            throw new IllegalArgumentException("policy '%s' could never admit a cost of %d, since %s has a burst of %d"
-                    .formatted(policy.name(), cost, policy.hasPlans() ? "plan '" + plan + "'" : "it", limit.burst()));
+        if (!couldAdmit(cost)) {
+            throw new IllegalArgumentException(
+                    "policy '%s' could never admit a cost of %d, which is above the burst of %s"
+                            .formatted(policy.name(), cost, allowance));
         }
     }
 

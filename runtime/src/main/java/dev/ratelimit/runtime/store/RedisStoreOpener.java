@@ -8,4 +8,7 @@ import org.jspecify.annotations.Nullable;
 public interface RedisStoreOpener {
     /** Throws an {@link IllegalArgumentException} that gives the mend if the client is not configured. */
     BucketStore open(@Nullable String clientName, String keyPrefix, Duration timeout);
+
+    /** Closes what was opened. */
+    void close();
 }

@@ -34,6 +34,7 @@ final class Cell extends Bucket {
     }
 
     /** Returns false if the cell was dropped. The lock is held for a few dozen instructions, so waiters spin. */
+    @SuppressWarnings("ThreadPriorityCheck") // a holder that lost its core must get it back
     boolean lock() {
         for (int attempt = 0; ; attempt++) {
             int seen = (int) STATE.compareAndExchangeAcquire(this, FREE, LOCKED);

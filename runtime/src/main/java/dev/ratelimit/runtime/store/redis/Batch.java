@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The calls that travel in one run of the script, in the wire form that {@code decide.lua} describes. */
+@SuppressWarnings("ByteBufferBackingArray") // all of them come from littleEndian
 final class Batch {
     private static final int OPERATION_NUMBERS = 6;
     private static final int LAST_OF_GROUP = 1;
@@ -133,7 +134,7 @@ final class Batch {
     private static List<Usage> readUsage(ByteBuffer numbers) {
         List<Usage> usage = new ArrayList<>();
         for (int left = (int) numbers.getDouble(); left > 0; left--) {
-            Instant minute = Instant.ofEpochSecond((long) numbers.getDouble() * SECONDS_PER_MINUTE);
+            Instant minute = Instant.ofEpochSecond((long) (numbers.getDouble() * SECONDS_PER_MINUTE));
             usage.add(new Usage(minute, (long) numbers.getDouble(), (long) numbers.getDouble()));
         }
         return List.copyOf(usage);

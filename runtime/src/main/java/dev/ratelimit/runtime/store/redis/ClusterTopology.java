@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store.redis;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.util.NetUtil;
 import io.vertx.core.Future;
 import io.vertx.redis.client.Command;
@@ -114,14 +116,17 @@ final class ClusterTopology implements Topology {
     private void assign(Response range, Node informant) {
         Response master = range.get(2);
         String host = Objects.toString(master.get(0), "");
-        Node owner =
-                node(host.isEmpty() ? hostOf(informant) : host, master.get(1).toInteger());
+        Node owner = node(host.isEmpty() ? hostOf(informant) : host, numberAt(master, 1));
         for (int stripe = 0; stripe < KeyLayout.STRIPES; stripe++) {
             int slot = layout.slotOf(stripe);
-            if (slot >= range.get(0).toInteger() && slot <= range.get(1).toInteger()) {
+            if (slot >= numberAt(range, 0) && slot <= numberAt(range, 1)) {
                 owners.set(stripe, owner);
             }
         }
+    }
+
+    private static int numberAt(Response list, int index) {
+        return requireNonNull(list.get(index).toInteger());
     }
 
     private void retireDead() {
@@ -138,7 +143,7 @@ final class ClusterTopology implements Topology {
         return nodes.computeIfAbsent(NetUtil.toSocketAddressString(host, port), address -> {
             RedisOptions options = new RedisOptions(setup.options())
                     .setType(RedisClientType.STANDALONE)
-                    .setConnectionString(template.protocol() + "://" + template.userinfo() + address);
+                    .setEndpoints(List.of(template.protocol() + "://" + template.userinfo() + address));
             if (template.password() != null) {
                 options.setPassword(template.password());
             }

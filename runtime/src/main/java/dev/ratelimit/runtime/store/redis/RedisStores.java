@@ -28,6 +28,7 @@ public class RedisStores implements RedisStoreOpener, RedisOptionsCustomizer {
     private final RedisConfig config;
     private final TlsConfigurationRegistry tls;
     private final ProxyConfigurationRegistry proxies;
+    private @Nullable RedisStore opened;
 
     RedisStores(Vertx vertx, RedisConfig config, TlsConfigurationRegistry tls, ProxyConfigurationRegistry proxies) {
         this.vertx = vertx;
@@ -49,7 +50,15 @@ public class RedisStores implements RedisStoreOpener, RedisOptionsCustomizer {
         ScopedValue.where(CAPTURED, options)
                 .run(() -> VertxRedisClientFactory.create(name, vertx, client, tls, proxies)
                         .close());
-        return new RedisStore(vertx, requireNonNull(options.get()), keyPrefix, timeout);
+        opened = new RedisStore(vertx, requireNonNull(options.get()), keyPrefix, timeout);
+        return opened;
+    }
+
+    @Override
+    public void close() {
+        if (opened != null) {
+            opened.close();
+        }
     }
 
     @Override

@@ -1,0 +1,200 @@
+package dev.ratelimit.deployment;
+
+import dev.ratelimit.BlockingCallerResolver;
+import dev.ratelimit.CallerResolver;
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.RefusalFormat;
+import dev.ratelimit.runtime.Assembly;
+import dev.ratelimit.runtime.Lifecycle;
+import dev.ratelimit.runtime.RateLimitRecorder;
+import dev.ratelimit.runtime.endpoint.Declarations;
+import dev.ratelimit.runtime.endpoint.DeclaredEndpoint;
+import dev.ratelimit.runtime.http.CurrentAdmission;
+import dev.ratelimit.runtime.http.EndpointFilter;
+import dev.ratelimit.runtime.http.EndpointGate;
+import dev.ratelimit.runtime.http.Identification;
+import dev.ratelimit.runtime.http.PathGate;
+import dev.ratelimit.runtime.http.RefusalMapper;
+import dev.ratelimit.runtime.http.Refusals;
+import dev.ratelimit.runtime.http.RequestClaims;
+import dev.ratelimit.store.BucketKey;
+import dev.ratelimit.store.BucketStore;
+import io.quarkus.arc.deployment.AdditionalBeanBuildItem;
+import io.quarkus.arc.deployment.AutoAddScopeBuildItem;
+import io.quarkus.arc.deployment.BeanContainerBuildItem;
+import io.quarkus.arc.deployment.SyntheticBeansRuntimeInitBuildItem;
+import io.quarkus.arc.processor.BuiltinScope;
+import io.quarkus.deployment.annotations.BuildProducer;
+import io.quarkus.deployment.annotations.BuildStep;
+import io.quarkus.deployment.annotations.Consume;
+import io.quarkus.deployment.annotations.ExecutionTime;
+import io.quarkus.deployment.annotations.Produce;
+import io.quarkus.deployment.annotations.Record;
+import io.quarkus.deployment.builditem.CombinedIndexBuildItem;
+import io.quarkus.deployment.builditem.FeatureBuildItem;
+import io.quarkus.deployment.builditem.ServiceStartBuildItem;
+import io.quarkus.deployment.builditem.ShutdownContextBuildItem;
+import io.quarkus.deployment.builditem.nativeimage.RuntimeInitializedClassBuildItem;
+import io.quarkus.deployment.util.JandexUtil;
+import io.quarkus.resteasy.reactive.common.deployment.ResourceInterceptorsBuildItem;
+import io.quarkus.resteasy.reactive.server.deployment.ResteasyReactiveResourceMethodEntriesBuildItem;
+import io.quarkus.resteasy.reactive.server.deployment.SetupEndpointsResultBuildItem;
+import io.quarkus.resteasy.reactive.server.spi.GlobalHandlerCustomizerBuildItem;
+import io.quarkus.resteasy.reactive.spi.ContainerRequestFilterBuildItem;
+import io.quarkus.resteasy.reactive.spi.DynamicFeatureBuildItem;
+import io.quarkus.resteasy.reactive.spi.ExceptionMapperBuildItem;
+import io.quarkus.resteasy.reactive.spi.JaxrsFeatureBuildItem;
+import io.quarkus.vertx.core.deployment.CoreVertxBuildItem;
+import io.quarkus.vertx.http.deployment.FilterBuildItem;
+import io.quarkus.vertx.http.deployment.HttpRootPathBuildItem;
+import io.quarkus.vertx.http.deployment.NonApplicationRootPathBuildItem;
+import jakarta.ws.rs.ext.ExceptionMapper;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jboss.jandex.AnnotationInstance;
+import org.jboss.jandex.ClassInfo;
+import org.jboss.jandex.DotName;
+import org.jboss.jandex.IndexView;
+import org.jboss.resteasy.reactive.common.model.ResourceMethod;
+
+/** The parts that every application gets. */
+class RateLimitProcessor {
+    /** Between CORS and authentication. */
+    private static final int PATH_POLICY_PRIORITY = 250;
+
+    private static final List<Class<?>> EXTENSION_POINTS =
+            List.of(CallerResolver.class, BlockingCallerResolver.class, RefusalFormat.class, BucketStore.class);
+
+    @BuildStep
+    FeatureBuildItem feature() {
+        return new FeatureBuildItem("rate-limit");
+    }
+
+    @BuildStep
+    AdditionalBeanBuildItem beans() {
+        return AdditionalBeanBuildItem.builder()
+                .addBeanClasses(
+                        Assembly.class,
+                        Lifecycle.class,
+                        Declarations.class,
+                        EndpointGate.class,
+                        PathGate.class,
+                        RequestClaims.class,
+                        Identification.class,
+                        Refusals.class,
+                        RefusalMapper.class,
+                        CurrentAdmission.class,
+                        EndpointFilter.Early.class,
+                        EndpointFilter.Ordinary.class)
+                .setUnremovable()
+                .build();
+    }
+
+    /** A resolver without a scope would be ignored in silence, and every caller put on the default plan. */
+    @BuildStep
+    void scopeExtensionPoints(BuildProducer<AutoAddScopeBuildItem> scopes) {
+        for (Class<?> type : EXTENSION_POINTS) {
+            scopes.produce(AutoAddScopeBuildItem.builder()
+                    .implementsInterface(DotName.createSimple(type))
+                    .and((bean, annotations, _) -> isPlainBean(bean, annotations, type))
+                    .defaultScope(BuiltinScope.SINGLETON)
+                    .build());
+        }
+    }
+
+    private static boolean isPlainBean(ClassInfo bean, Collection<AnnotationInstance> annotations, Class<?> type) {
+        boolean named = annotations.stream()
+                .anyMatch(annotation ->
+                        Set.of("Identifier", "Named").contains(annotation.name().withoutPackagePrefix()));
+        boolean resolver = type == CallerResolver.class || type == BlockingCallerResolver.class;
+        return Hierarchy.isConcrete(bean) && (named || resolver);
+    }
+
+    @BuildStep
+    void filters(BuildProducer<ContainerRequestFilterBuildItem> filters) {
+        for (Class<?> filter : List.of(EndpointFilter.Early.class, EndpointFilter.Ordinary.class)) {
+            filters.produce(new ContainerRequestFilterBuildItem.Builder(filter.getName())
+                    .setNonBlockingRequired(filter == EndpointFilter.Early.class)
+                    .setNameBindingNames(Set.of(filter.getName()))
+                    .setPriority(ApplicationFilters.PRIORITY)
+                    .setRegisterAsBean(false)
+                    .build());
+        }
+    }
+
+    @BuildStep
+    ExceptionMapperBuildItem mapper() {
+        return new ExceptionMapperBuildItem(
+                RefusalMapper.class.getName(), RateLimitExceededException.class.getName(), Integer.MAX_VALUE, false);
+    }
+
+    /** It declares a global customizer, and makes none, so as to run before Quarkus REST records the methods. */
+    @BuildStep
+    @Record(ExecutionTime.STATIC_INIT)
+    @SuppressWarnings("UnusedVariable")
+    void bindEndpoints(
+            RateLimitRecorder recorder,
+            BeanContainerBuildItem beans,
+            CombinedIndexBuildItem index,
+            Optional<ResteasyReactiveResourceMethodEntriesBuildItem> methods,
+            Optional<SetupEndpointsResultBuildItem> resources,
+            ResourceInterceptorsBuildItem interceptors,
+            List<ExceptionMapperBuildItem> mappers,
+            List<DynamicFeatureBuildItem> dynamicFeatures,
+            List<JaxrsFeatureBuildItem> features,
+            HttpRootPathBuildItem root,
+            NonApplicationRootPathBuildItem own,
+            BuildProducer<GlobalHandlerCustomizerBuildItem> order) {
+        Hierarchy hierarchy = new Hierarchy(index.getComputingIndex());
+        Misuses misuses = new Misuses();
+        LimitAnnotations annotations = new LimitAnnotations(hierarchy, misuses);
+        Set<ResourceMethod> rootMethods = resources.stream()
+                .flatMap(found -> found.getResourceClasses().stream())
+                .flatMap(type -> type.getMethods().stream())
+                .collect(Collectors.toSet());
+        List<DeclaredEndpoint> endpoints = new EndpointBinder(
+                        hierarchy,
+                        methods.map(ResteasyReactiveResourceMethodEntriesBuildItem::getEntries)
+                                .orElse(List.of()),
+                        rootMethods,
+                        new ApplicationFilters(
+                                interceptors.getResourceInterceptors(),
+                                !dynamicFeatures.isEmpty() || !features.isEmpty()),
+                        hasOwnMapper(mappers, hierarchy.index()))
+                .bind(annotations);
+        annotations.reportUnreached();
+        misuses.failIfAny();
+        recorder.declare(beans.getValue(), endpoints, root.getRootPath(), own.getNonApplicationRootPath());
+    }
+
+    private static boolean hasOwnMapper(List<ExceptionMapperBuildItem> registered, IndexView index) {
+        DotName mapperType = DotName.createSimple(ExceptionMapper.class);
+        Stream<String> byExtensions = registered.stream()
+                .filter(mapper -> !mapper.getClassName().equals(RefusalMapper.class.getName()))
+                .map(ExceptionMapperBuildItem::getHandledExceptionName);
+        Stream<String> byProviders = index.getAllKnownImplementations(mapperType).stream()
+                .filter(mapper -> !mapper.name().toString().equals(RefusalMapper.class.getName()))
+                .flatMap(mapper -> JandexUtil.resolveTypeParameters(mapper.name(), mapperType, index).stream())
+                .map(handled -> handled.name().toString());
+        return Stream.concat(byExtensions, byProviders).anyMatch(RateLimitExceededException.class.getName()::equals);
+    }
+
+    @BuildStep
+    @Record(ExecutionTime.RUNTIME_INIT)
+    @Consume(SyntheticBeansRuntimeInitBuildItem.class)
+    @Consume(CoreVertxBuildItem.class)
+    @Produce(ServiceStartBuildItem.class)
+    FilterBuildItem start(RateLimitRecorder recorder, BeanContainerBuildItem beans, ShutdownContextBuildItem shutdown) {
+        return new FilterBuildItem(recorder.start(beans.getValue(), shutdown), PATH_POLICY_PRIORITY);
+    }
+
+    /** Its hash has a secret seed, which must not be the same in every copy of a native executable. */
+    @BuildStep
+    RuntimeInitializedClassBuildItem seedAtRunTime() {
+        return new RuntimeInitializedClassBuildItem(BucketKey.class.getName());
+    }
+}

@@ -1,0 +1,67 @@
+package dev.ratelimit.deployment;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.RateLimited;
+import io.quarkus.test.QuarkusUnitTest;
+import jakarta.ws.rs.GET;
+import jakarta.ws.rs.Path;
+import org.junit.jupiter.api.Assertions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class StartupErrorsTest {
+    @RegisterExtension
+    static final QuarkusUnitTest APP = Apps.with("""
+            default-plan=free
+            plans.free.limit=2/min
+            format=xml
+            limt=1/s
+            policies.empty.per=ip
+            policies.shared.limit=1/s
+            policies.shared.store=redis
+            policies.other.limit=1/s
+            policies.other.store=mongo
+            policies.ip.paths=/*
+            policies.ip.limit=1/s
+            clients.nobody.pace=1/s
+            """)
+            .assertException(failure -> assertThat(failure)
+                    .hasStackTraceContaining("Api#unknown: there is no policy 'nope'")
+                    .hasStackTraceContaining("set quarkus.rate-limit.policies.empty.limit")
+                    .hasStackTraceContaining("raise quarkus.rate-limit.plans.free.burst")
+                    .hasStackTraceContaining("quarkus.rate-limit.format=xml: there is no such format")
+                    .hasStackTraceContaining("quarkus.rate-limit.limt: there is no such setting")
+                    .hasStackTraceContaining("set quarkus.redis.hosts")
+                    .hasStackTraceContaining("store=mongo: there is no such store")
+                    .hasStackTraceContaining("Api#byPath: the policy 'ip' applies by path")
+                    .hasStackTraceContaining("clients.nobody.*: no REST client"));
+
+    @Test
+    void startUpListsEveryMistakeWithItsMend() {
+        Assertions.fail("start-up should have failed");
+    }
+
+    @Path("api")
+    public static class Api {
+        @GET
+        @Path("a")
+        @RateLimited("nope")
+        public void unknown() {}
+
+        @GET
+        @Path("b")
+        @RateLimited("empty")
+        public void empty() {}
+
+        @GET
+        @Path("c")
+        @RateLimited(cost = 3)
+        public void costly() {}
+
+        @GET
+        @Path("d")
+        @RateLimited("ip")
+        public void byPath() {}
+    }
+}

@@ -1,0 +1,127 @@
+package dev.ratelimit.runtime;
+
+import dev.ratelimit.RateLimitTesting;
+import dev.ratelimit.RateLimiter;
+import dev.ratelimit.RefusalFormat;
+import dev.ratelimit.runtime.caller.Callers;
+import dev.ratelimit.runtime.caller.ClientAddresses;
+import dev.ratelimit.runtime.caller.TokenClaims;
+import dev.ratelimit.runtime.config.GeneralSettings;
+import dev.ratelimit.runtime.config.RateLimitConfig;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.config.UnknownSettings;
+import dev.ratelimit.runtime.decision.DecisionListener;
+import dev.ratelimit.runtime.endpoint.Declarations;
+import dev.ratelimit.runtime.endpoint.Endpoints;
+import dev.ratelimit.runtime.endpoint.PathPolicies;
+import dev.ratelimit.runtime.limiter.Engine;
+import dev.ratelimit.runtime.response.Formats;
+import dev.ratelimit.runtime.store.RedisStoreOpener;
+import dev.ratelimit.runtime.store.StoreWatcher;
+import dev.ratelimit.store.BucketStore;
+import io.quarkus.arc.All;
+import io.quarkus.runtime.ApplicationConfig;
+import io.quarkus.runtime.LaunchMode;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Instance;
+import jakarta.enterprise.inject.Produces;
+import jakarta.enterprise.inject.Typed;
+import jakarta.inject.Singleton;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.microprofile.config.ConfigProvider;
+
+/** Makes the parts that are plain objects into beans. Each leaves the mistakes it finds in {@link Settings}. */
+@Singleton
+public class Assembly {
+    @Produces
+    @Singleton
+    Settings settings() {
+        Settings settings = new Settings();
+        UnknownSettings.report(ConfigProvider.getConfig(), settings);
+        return settings;
+    }
+
+    @Produces
+    @Singleton
+    @Typed(Engine.class)
+    Engine engine(
+            RateLimitConfig config,
+            ApplicationConfig application,
+            LaunchMode mode,
+            Settings settings,
+            @Any Instance<BucketStore> stores,
+            Instance<RedisStoreOpener> redis,
+            Instance<StoreWatcher> watcher,
+            @All List<DecisionListener> listeners) {
+        GeneralSettings general = GeneralSettings.read(config, settings, mode == LaunchMode.DEVELOPMENT);
+        StoreOpener opener = new StoreOpener(
+                config.redis(),
+                general.redisTimeout(),
+                application.name().orElse("quarkus"),
+                NamedBeans.of(stores),
+                redis.isResolvable() ? redis.get() : null);
+        return new Engine(
+                config,
+                general,
+                settings,
+                new Engine.Surroundings(opener, watcher.isResolvable() ? watcher.get() : StoreWatcher.NONE, listeners));
+    }
+
+    // Behind proxies, so that a filter can inject them at static initialisation.
+    @Produces
+    @ApplicationScoped
+    RateLimiter limiter(Engine engine) {
+        return engine;
+    }
+
+    @Produces
+    @ApplicationScoped
+    RateLimitTesting testing(Engine engine) {
+        return engine;
+    }
+
+    @Produces
+    @Singleton
+    Endpoints endpoints(Declarations declarations, Engine engine, Settings settings) {
+        return new Endpoints(
+                declarations.findings().endpoints(),
+                engine.policies(),
+                engine.callers().all(),
+                settings);
+    }
+
+    @Produces
+    @Singleton
+    PathPolicies pathPolicies(Engine engine, Declarations declarations, Settings settings) {
+        Declarations.Findings found = declarations.findings();
+        return new PathPolicies(engine.policies().all(), found.rootPath(), found.ownPath(), settings);
+    }
+
+    @Produces
+    @Singleton
+    Formats formats(Engine engine, @Any Instance<RefusalFormat> beans, Settings settings) {
+        Map<String, RefusalFormat> byName = new HashMap<>();
+        NamedBeans.of(beans).forEach((name, bean) -> byName.put(name, bean.get()));
+        return new Formats(engine.policies(), byName, settings);
+    }
+
+    @Produces
+    @Singleton
+    ClientAddresses addresses(Engine engine) {
+        return new ClientAddresses(ConfigProvider.getConfig(), engine.addresses());
+    }
+
+    @Produces
+    @Singleton
+    Callers callers(Engine engine, ClientAddresses addresses, Instance<TokenClaims> tokens, RateLimitConfig config) {
+        return new Callers(
+                engine.callers(),
+                addresses,
+                tokens.isResolvable() ? tokens.get() : TokenClaims.NONE,
+                config.planAttribute(),
+                engine.policies());
+    }
+}

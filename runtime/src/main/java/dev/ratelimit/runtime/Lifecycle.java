@@ -1,0 +1,97 @@
+package dev.ratelimit.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.runtime.caller.ClientAddresses;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.config.StartupCheck;
+import dev.ratelimit.runtime.endpoint.PathPolicies;
+import dev.ratelimit.runtime.http.EndpointFilter;
+import dev.ratelimit.runtime.http.EndpointGate;
+import dev.ratelimit.runtime.http.PathGate;
+import dev.ratelimit.runtime.limiter.Engine;
+import dev.ratelimit.runtime.store.RedisStoreOpener;
+import dev.ratelimit.store.BucketStore;
+import io.quarkus.runtime.ShutdownContext;
+import io.vertx.core.Handler;
+import io.vertx.core.Vertx;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Inject;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.stream.Collectors;
+import org.jboss.logging.Logger;
+import org.jspecify.annotations.Nullable;
+
+/** Starts the limiter before the first request, and stops it after the last. */
+@Singleton
+public class Lifecycle {
+    private static final Logger LOG = Logger.getLogger("dev.ratelimit");
+    private static final long PROXY_LOOKUP_MILLIS = 10_000;
+
+    @Inject
+    Engine engine;
+
+    @Inject
+    Settings settings;
+
+    @Inject
+    EndpointGate gate;
+
+    @Inject
+    Instance<EndpointFilter> filters;
+
+    @Inject
+    PathPolicies pathPolicies;
+
+    @Inject
+    PathGate pathGate;
+
+    @Inject
+    ClientAddresses addresses;
+
+    @Inject
+    Instance<RedisStoreOpener> redis;
+
+    @Inject
+    Instance<StartupCheck> checks;
+
+    @Inject
+    Vertx vertx;
+
+    /** Returns the handler of path policies, or null if there are none. */
+    @Nullable
+    Handler<RoutingContext> start(ShutdownContext shutdown) {
+        shutdown.addShutdownTask(this::stop);
+        checks.forEach(check -> check.report(settings));
+        settings.failIfAnyIsWrong();
+        filters.forEach(filter -> filter.open(gate));
+        if (addresses.trustsHostNames()) {
+            long timer = vertx.setPeriodic(
+                    PROXY_LOOKUP_MILLIS, _ -> vertx.executeBlocking(Executors.callable(addresses::lookUpProxyNames)));
+            shutdown.addShutdownTask(() -> vertx.cancelTimer(timer));
+        }
+        LOG.info(describeStores());
+        return pathPolicies.isEmpty() ? null : pathGate;
+    }
+
+    private String describeStores() {
+        if (engine.policies().all().isEmpty()) {
+            return "Rate limits are disabled, and everything is admitted";
+        }
+        Map<String, BucketStore> stores = engine.stores().all();
+        return engine.policies().all().stream()
+                .map(policy -> policy.conduct().store())
+                .distinct()
+                .map(name -> (requireNonNull(stores.get(name)).shared() ? "shared between instances" : "per instance")
+                        + " (store " + name + ")")
+                .collect(Collectors.joining(" or, by policy, ", "Rate limits are ", ""));
+    }
+
+    private void stop() {
+        engine.close();
+        redis.forEach(RedisStoreOpener::close);
+    }
+}

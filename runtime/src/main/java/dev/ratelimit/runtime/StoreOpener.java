@@ -1,0 +1,59 @@
+package dev.ratelimit.runtime;
+
+import dev.ratelimit.runtime.config.RateLimitConfig;
+import dev.ratelimit.runtime.store.RedisStoreOpener;
+import dev.ratelimit.runtime.text.Spelling;
+import dev.ratelimit.store.BucketStore;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Opens the stores that policies name. */
+final class StoreOpener implements Function<String, BucketStore> {
+    private static final String REDIS = "redis";
+
+    private final RateLimitConfig.Redis config;
+    private final Duration timeout;
+    private final String applicationName;
+    private final Map<String, Supplier<BucketStore>> beans;
+    private final @Nullable RedisStoreOpener redis;
+
+    StoreOpener(
+            RateLimitConfig.Redis config,
+            Duration timeout,
+            String applicationName,
+            Map<String, Supplier<BucketStore>> beans,
+            @Nullable RedisStoreOpener redis) {
+        this.config = config;
+        this.timeout = timeout;
+        this.applicationName = applicationName;
+        this.beans = beans;
+        this.redis = redis;
+    }
+
+    @Override
+    public BucketStore apply(String name) {
+        Supplier<BucketStore> bean = beans.get(name);
+        if (bean != null) {
+            return bean.get();
+        }
+        if (!name.equals(REDIS)) {
+            throw new IllegalArgumentException(
+                    "there is no such store; use local, redis%s, or add a BucketStore bean with @Identifier(\"%s\")"
+                            .formatted(beans.keySet().stream().map(", "::concat).collect(Collectors.joining()), name));
+        }
+        if (redis == null) {
+            throw new IllegalArgumentException(
+                    "it needs the Redis client; add the dependency io.quarkus:quarkus-redis-client");
+        }
+        String prefix = Spelling.trim(config.keyPrefix().orElse(applicationName));
+        if (prefix.contains("{") || prefix.contains("}")) {
+            throw new IllegalArgumentException("braces in the key prefix would put all callers on one shard; set "
+                    + RateLimitConfig.PREFIX + ".redis.key-prefix to a name without them");
+        }
+        return redis.open(config.clientName().map(Spelling::trim).orElse(null), prefix, timeout);
+    }
+}

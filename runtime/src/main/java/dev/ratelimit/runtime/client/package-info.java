@@ -1,0 +1,5 @@
+/** Retries and paces the calls of REST clients. */
+@NullMarked
+package dev.ratelimit.runtime.client;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,93 @@
+package dev.ratelimit.runtime.endpoint;
+
+import dev.ratelimit.Caller;
+import dev.ratelimit.Rate;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.policy.Policies;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.Rule;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Joins the build's findings to the configured policies, and reports where they do not fit. */
+public final class Endpoints {
+    private final Policies policies;
+    private final Collection<Caller> callers;
+    private final Settings settings;
+    private final Map<String, Policy> inline = new HashMap<>();
+    private final Map<Charge, Optional<String>> problems = new HashMap<>();
+    private final List<Endpoint> byNumber;
+
+    public Endpoints(
+            List<DeclaredEndpoint> declared, Policies policies, Collection<Caller> callers, Settings settings) {
+        this.policies = policies;
+        this.callers = callers;
+        this.settings = settings;
+        this.byNumber = declared.stream().map(this::resolve).toList();
+    }
+
+    private Endpoint resolve(DeclaredEndpoint endpoint) {
+        List<Charge> charges = new ArrayList<>();
+        for (DeclaredCharge declared : endpoint.charges()) {
+            try {
+                Charge charge = new Charge(policyOf(declared), declared.cost());
+                if (!charge.policy().isOff()) {
+                    problems.computeIfAbsent(charge, this::problemOf).ifPresent(problem -> report(endpoint, problem));
+                    charges.add(charge);
+                }
+            } catch (IllegalArgumentException e) {
+                report(endpoint, String.valueOf(e.getMessage()));
+            }
+        }
+        return new Endpoint(endpoint, charges);
+    }
+
+    private void report(DeclaredEndpoint endpoint, String problem) {
+        settings.report(endpoint.place() + ": " + problem);
+    }
+
+    private Policy policyOf(DeclaredCharge charge) {
+        return charge.limit().isEmpty()
+                ? policies.named(charge.policy())
+                : inline.computeIfAbsent(charge.policy(), name -> policies.inline(name, Rate.parse(charge.limit())));
+    }
+
+    private Optional<String> problemOf(Charge charge) {
+        Policy policy = charge.policy();
+        if (policy.isByPath()) {
+            return Optional.of("the policy '%s' applies by path already; remove the annotation or %s"
+                    .formatted(policy.name(), Policies.settingOf(policy.name(), "paths")));
+        }
+        if (policy.isConcurrent() && charge.cost() > 1) {
+            return Optional.of(
+                    "a request holds one slot of the concurrent policy '%s'; remove the cost".formatted(policy.name()));
+        }
+        for (Rule rule : policy.rules()) {
+            if (!rule.couldAdmit(charge.cost())) {
+                String burst = policy.hasPlans() ? "plans." + rule.plan() + ".burst" : "burst";
+                return Optional.of(tooCostly(charge, Policies.settingOf(policy.name(), burst)));
+            }
+        }
+        return callers.stream()
+                .filter(caller -> !policy.ruleFor(caller).couldAdmit(charge.cost()))
+                .findFirst()
+                .map(caller -> tooCostly(
+                        charge, settings.under("callers", caller.key()).nameOf("burst")));
+    }
+
+    private static String tooCostly(Charge charge, String burstSetting) {
+        return "a cost of %d could never be admitted; lower it, or raise %s".formatted(charge.cost(), burstSetting);
+    }
+
+    public Endpoint get(int number) {
+        return byNumber.get(number);
+    }
+
+    public List<Endpoint> all() {
+        return byNumber;
+    }
+}

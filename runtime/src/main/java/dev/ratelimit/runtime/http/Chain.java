@@ -1,0 +1,39 @@
+package dev.ratelimit.runtime.http;
+
+import io.vertx.ext.web.RoutingContext;
+import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jboss.resteasy.reactive.server.spi.ServerRestHandler;
+import org.jboss.resteasy.reactive.server.vertx.VertxResteasyReactiveRequestContext;
+import org.jspecify.annotations.Nullable;
+
+/** The few moves that the limiter makes in a request's chain of Quarkus REST handlers. */
+final class Chain {
+    private static final ServerRestHandler[] NO_HANDLERS = {};
+
+    private Chain() {}
+
+    static RoutingContext routingOf(ResteasyReactiveRequestContext rest) {
+        // Not a cast: on a servlet container the context is of another class.
+        return rest instanceof VertxResteasyReactiveRequestContext vertx
+                ? vertx.getContext()
+                : rest.unwrap(RoutingContext.class);
+    }
+
+    /** Suspends so that resuming runs the filter again, on the right thread and with the request scope active. */
+    static void pause(ResteasyReactiveRequestContext rest) {
+        rest.suspend();
+        rest.setPosition(rest.getPosition() - 1);
+    }
+
+    static void resume(ResteasyReactiveRequestContext rest, @Nullable Throwable failure) {
+        if (failure == null) {
+            rest.resume();
+        } else {
+            rest.resume(failure, true);
+        }
+    }
+
+    static void stop(ResteasyReactiveRequestContext rest) {
+        rest.restart(NO_HANDLERS, true);
+    }
+}

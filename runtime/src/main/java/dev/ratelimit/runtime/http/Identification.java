@@ -1,0 +1,120 @@
+package dev.ratelimit.runtime.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.ratelimit.BlockingCallerResolver;
+import dev.ratelimit.Caller;
+import dev.ratelimit.CallerResolver;
+import dev.ratelimit.runtime.caller.Callers;
+import dev.ratelimit.runtime.config.Settings;
+import io.quarkus.runtime.ExecutorRecorder;
+import io.quarkus.security.identity.SecurityIdentity;
+import io.quarkus.vertx.http.runtime.security.QuarkusHttpUser;
+import io.smallrye.mutiny.Uni;
+import io.vertx.core.Context;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.enterprise.inject.Instance;
+import jakarta.inject.Singleton;
+import java.security.Principal;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out who is calling, waiting if need be for lazy authentication and for the application's resolver. */
+@Singleton
+public class Identification {
+    private final Callers callers;
+    private final @Nullable CallerResolver resolver;
+    private final @Nullable BlockingCallerResolver blockingResolver;
+
+    Identification(
+            Callers callers,
+            Instance<CallerResolver> resolvers,
+            Instance<BlockingCallerResolver> blockingResolvers,
+            Settings settings) {
+        this.callers = callers;
+        this.resolver = resolvers.isResolvable() ? resolvers.get() : null;
+        this.blockingResolver = blockingResolvers.isResolvable() ? blockingResolvers.get() : null;
+        if (resolvers.isAmbiguous()
+                || blockingResolvers.isAmbiguous()
+                || (resolver != null && blockingResolver != null)) {
+            List<String> classes = Stream.concat(resolvers.handlesStream(), blockingResolvers.handlesStream())
+                    .map(handle -> handle.getBean().getBeanClass().getName())
+                    .toList();
+            settings.report("only one bean can resolve callers, but there are " + classes + "; merge them");
+        }
+    }
+
+    /** Returns true once the exchange has its caller, and false if the chain now waits. */
+    boolean identify(Exchange exchange, ResteasyReactiveRequestContext rest) {
+        if (exchange.caller != null) {
+            return true;
+        }
+        RoutingContext routing = exchange.routing;
+        SecurityIdentity identity = routing.user() instanceof QuarkusHttpUser user ? user.getSecurityIdentity() : null;
+        Principal principal = rest.isSecurityContextSet() || identity != null
+                ? rest.getSecurityContext().getUserPrincipal()
+                : null;
+        boolean resolving = !exchange.resolverAsked && (resolver != null || blockingResolver != null);
+        exchange.caller = resolving ? null : callers.configured(routing.request());
+        if (exchange.caller != null) {
+            return true;
+        }
+        if (identity == null && principal == null && awaitsAuthentication(exchange, rest)) {
+            return false;
+        }
+        if (resolving) {
+            return resolve(exchange, rest, principal) && identify(exchange, rest);
+        }
+        exchange.caller = callers.unconfigured(routing.request(), principal, identity);
+        return true;
+    }
+
+    private static boolean awaitsAuthentication(Exchange exchange, ResteasyReactiveRequestContext rest) {
+        Uni<SecurityIdentity> deferred =
+                exchange.authenticationAwaited ? null : exchange.routing.get(QuarkusHttpUser.DEFERRED_IDENTITY_KEY);
+        if (deferred == null) {
+            return false;
+        }
+        exchange.authenticationAwaited = true;
+        Chain.pause(rest);
+        // Bad credentials count as none. Whether they are an error is for the endpoint to say.
+        deferred.subscribe().with(_ -> rest.resume(), _ -> rest.resume());
+        return true;
+    }
+
+    /** Returns true if the resolver has answered and the chain can go on here. */
+    private boolean resolve(Exchange exchange, ResteasyReactiveRequestContext rest, @Nullable Principal principal) {
+        if (resolver != null) {
+            exchange.resolverAsked = true;
+            Uni<@Nullable Caller> answer = requireNonNull(
+                    resolver.resolve(exchange.routing, principal),
+                    "a CallerResolver returns a Uni, with a null item for an unknown caller");
+            Chain.pause(rest);
+            answer.subscribe()
+                    .with(
+                            caller -> {
+                                exchange.caller = caller;
+                                rest.resume();
+                            },
+                            failure -> Chain.resume(rest, failure));
+            return false;
+        }
+        if (Context.isOnEventLoopThread()) {
+            exchange.leftEventLoop = true;
+            return moveTo(ExecutorRecorder.getCurrent(), rest);
+        }
+        exchange.resolverAsked = true;
+        exchange.caller = requireNonNull(blockingResolver).resolve(exchange.routing, principal);
+        // Back again, so that the endpoint runs on the kind of thread that it asked for.
+        return !exchange.leftEventLoop || moveTo(rest.getContextExecutor(), rest);
+    }
+
+    private static boolean moveTo(Executor executor, ResteasyReactiveRequestContext rest) {
+        Chain.pause(rest);
+        rest.resume(executor);
+        return false;
+    }
+}

@@ -1,0 +1,84 @@
+package dev.ratelimit.runtime.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.decision.Claim;
+import dev.ratelimit.runtime.endpoint.Charge;
+import dev.ratelimit.runtime.endpoint.PathPolicies;
+import dev.ratelimit.store.BucketStore;
+import io.vertx.core.Context;
+import io.vertx.core.Handler;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.inject.Singleton;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Decides a request's path policies, after CORS and before authentication. */
+@Singleton
+public class PathGate implements Handler<RoutingContext> {
+    private final PathPolicies policies;
+    private final RequestClaims claims;
+    private final Refusals refusals;
+
+    PathGate(PathPolicies policies, RequestClaims claims, Refusals refusals) {
+        this.policies = policies;
+        this.claims = claims;
+        this.refusals = refusals;
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality")
+    public void handle(RoutingContext routing) {
+        List<Charge> charges = policies.of(pathOf(routing));
+        Exchange rerouted = Exchange.find(routing);
+        if (rerouted != null) {
+            rerouted.watch();
+        }
+        if (charges.isEmpty()) {
+            routing.next();
+            return;
+        }
+        Exchange exchange = rerouted == null ? Exchange.of(routing) : rerouted;
+        List<Claim> group = claims.make(charges, exchange);
+        CompletableFuture<Void> answer = claims.decide(group);
+        if (answer == BucketStore.DONE) {
+            goOn(group, exchange);
+            return;
+        }
+        Context context = routing.vertx().getOrCreateContext();
+        var _ = answer.whenComplete((_, failure) -> context.runOnContext(_ -> resume(group, exchange, failure)));
+    }
+
+    private void resume(List<Claim> group, Exchange exchange, @Nullable Throwable failure) {
+        if (failure != null) {
+            exchange.routing.fail(failure);
+            return;
+        }
+        try {
+            goOn(group, exchange);
+        } catch (RuntimeException e) {
+            // Outside the router's own call, nobody else would answer.
+            exchange.routing.fail(e);
+        }
+    }
+
+    private void goOn(List<Claim> group, Exchange exchange) {
+        Refusal refusal = group.isEmpty() ? null : claims.conclude(group, exchange);
+        if (refusal == null) {
+            exchange.routing.next();
+        } else {
+            refusals.send(exchange.routing, refusal);
+        }
+    }
+
+    private static String pathOf(RoutingContext routing) {
+        try {
+            return routing.normalizedPath();
+        } catch (IllegalArgumentException malformed) {
+            // The router will answer 400, and that is counted too.
+            return requireNonNullElse(routing.request().path(), "/");
+        }
+    }
+}

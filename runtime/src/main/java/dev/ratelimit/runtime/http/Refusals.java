@@ -1,0 +1,73 @@
+package dev.ratelimit.runtime.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.ratelimit.RateLimitExceededException;
+import dev.ratelimit.Refusal;
+import dev.ratelimit.RefusalFormat;
+import dev.ratelimit.runtime.response.Formats;
+import dev.ratelimit.runtime.response.LimitHeaders;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.ext.web.RoutingContext;
+import jakarta.inject.Singleton;
+import jakarta.ws.rs.core.Response;
+import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+
+/** Sends refusals. The {@link Exchange} adds the headers that describe the limits. */
+@Singleton
+public class Refusals {
+    private final Formats formats;
+
+    Refusals(Formats formats) {
+        this.formats = formats;
+    }
+
+    /** Ends a resource method's chain. Directly, if nothing of the application's could tell the difference. */
+    void abort(ResteasyReactiveRequestContext rest, Refusal refusal, boolean directly) {
+        RoutingContext routing = Chain.routingOf(rest);
+        if (directly) {
+            send(routing, refusal);
+            Chain.stop(rest);
+            return;
+        }
+        discardBody(routing);
+        if (!refusal.decision().storeUnavailable()) {
+            throw new RateLimitExceededException(refusal);
+        }
+        rest.getContainerRequestContext().abortWith(toResponse(refusal));
+    }
+
+    void send(RoutingContext routing, Refusal refusal) {
+        RefusalFormat format = formats.of(refusal.decision());
+        String body = format.body(refusal);
+        discardBody(routing);
+        routing.response()
+                .setStatusCode(Formats.statusOf(refusal.decision()))
+                .putHeader(HttpHeaders.CONTENT_TYPE, format.contentType())
+                .end(Buffer.buffer(body.getBytes(UTF_8)), null);
+    }
+
+    Response toResponse(Refusal refusal) {
+        RefusalFormat format = formats.of(refusal.decision());
+        return Response.status(Formats.statusOf(refusal.decision()))
+                .type(format.contentType())
+                .header(LimitHeaders.RETRY_AFTER.toString(), refusal.decision().retryAfterSeconds())
+                .entity(format.body(refusal).getBytes(UTF_8))
+                .build();
+    }
+
+    /** A request stays paused until someone reads it, which would hang its connection. */
+    private static void discardBody(RoutingContext routing) {
+        HttpServerRequest request = routing.request();
+        if (request.version() != HttpVersion.HTTP_2 && request.headers().contains(HttpHeaders.EXPECT)) {
+            // The announced body may never come, and the next request would be taken for it.
+            routing.response().putHeader(HttpHeaders.CONNECTION, HttpHeaders.CLOSE);
+        }
+        if (!request.isEnded()) {
+            request.resume();
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.ratelimit.runtime.http;
+
+import dev.ratelimit.Caller;
+import dev.ratelimit.Refusal;
+import dev.ratelimit.runtime.caller.ClientAddresses;
+import dev.ratelimit.runtime.decision.Claim;
+import dev.ratelimit.runtime.decision.Decider;
+import dev.ratelimit.runtime.endpoint.Charge;
+import dev.ratelimit.runtime.limiter.Engine;
+import dev.ratelimit.runtime.policy.Allowance;
+import dev.ratelimit.runtime.policy.Per;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.Rule;
+import dev.ratelimit.store.BucketKey;
+import dev.ratelimit.store.BucketStore;
+import dev.ratelimit.store.Operation;
+import io.quarkus.arc.All;
+import jakarta.inject.Singleton;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the claims of a request: which policies apply to it, and whose bucket each draws on. */
+@Singleton
+public class RequestClaims {
+    private final Decider decider;
+    private final ClientAddresses addresses;
+    private final RequestListener[] listeners;
+
+    RequestClaims(Engine engine, ClientAddresses addresses, @All List<RequestListener> listeners) {
+        this.decider = engine.decider();
+        this.addresses = addresses;
+        this.listeners = listeners.toArray(RequestListener[]::new);
+    }
+
+    List<Claim> make(List<Charge> charges, Exchange exchange) {
+        List<Claim> claims = new ArrayList<>(charges.size());
+        for (int i = 0; i < charges.size(); i++) {
+            Charge charge = charges.get(i);
+            Policy policy = charge.policy();
+            if (exchange.claimOf(policy) != null
+                    || !RequestValues.match(policy.target().conditions(), exchange.routing)) {
+                continue;
+            }
+            Caller caller = policy.isByPath() ? null : exchange.caller;
+            Rule rule = caller == null ? policy.defaultRule() : policy.ruleFor(caller);
+            if (!(rule.allowance() instanceof Allowance.Unlimited)) {
+                claims.add(claim(rule, charge.cost(), caller, exchange));
+            }
+        }
+        return claims;
+    }
+
+    private Claim claim(Rule rule, long cost, @Nullable Caller caller, Exchange exchange) {
+        Per per = rule.policy().per();
+        if (per.kind() == Per.Kind.GLOBAL) {
+            return claim(rule, cost, rule.globalKey(), "everyone");
+        }
+        String value = RequestValues.of(per, exchange);
+        if (value != null && !value.isEmpty()) {
+            return claim(rule, cost, rule.keyOfValue(value), null);
+        }
+        if (caller != null && per.kind() != Per.Kind.IP) {
+            return claim(rule, cost, rule.keyOf(caller), caller.name());
+        }
+        if (exchange.address == null) {
+            exchange.address = addresses.of(exchange.routing.request());
+        }
+        return claim(rule, cost, rule.keyOfAddress(exchange.address), exchange.address);
+    }
+
+    private Claim claim(Rule rule, long cost, BucketKey key, @Nullable String label) {
+        Operation.Kind kind =
+                rule.policy().counting().chargeOn().isEmpty() ? Operation.Kind.ACQUIRE : Operation.Kind.CHECK;
+        Claim claim = decider.claim(rule, kind, key, cost);
+        claim.label(label);
+        return claim;
+    }
+
+    CompletableFuture<Void> decide(List<Claim> group) {
+        return group.isEmpty() ? BucketStore.DONE : decider.decide(group);
+    }
+
+    /** Returns why a decided group was refused, or null. */
+    @Nullable
+    Refusal conclude(List<Claim> group, Exchange exchange) {
+        for (RequestListener listener : listeners) {
+            listener.decided(group);
+        }
+        return exchange.record(group);
+    }
+}

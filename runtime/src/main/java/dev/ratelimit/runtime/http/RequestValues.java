@@ -1,0 +1,85 @@
+package dev.ratelimit.runtime.http;
+
+import dev.ratelimit.runtime.policy.Conditions;
+import dev.ratelimit.runtime.policy.Per;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.vertx.core.MultiMap;
+import io.vertx.ext.web.RoutingContext;
+import io.vertx.ext.web.handler.HttpException;
+import java.util.List;
+import java.util.Map;
+import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a policy's {@code per} and {@code when} name in a request, as the endpoint will read it. */
+final class RequestValues {
+    private RequestValues() {}
+
+    /** The first decoded value, or null if there is none or {@code per} names none. */
+    static @Nullable String of(Per per, Exchange exchange) {
+        return switch (per.kind()) {
+            case HEADER -> exchange.routing.request().getHeader(per.name());
+            case PATH -> exchange.rest == null ? null : pathParameter(exchange.rest, per.name());
+            case QUERY -> {
+                MultiMap query = query(exchange.routing);
+                yield query == null ? null : query.get(per.name());
+            }
+            case CALLER, IP, GLOBAL, ATTRIBUTE -> null;
+        };
+    }
+
+    private static @Nullable String pathParameter(ResteasyReactiveRequestContext rest, String name) {
+        try {
+            return rest.getPathParameter(name, false);
+        } catch (RuntimeException malformed) {
+            return null;
+        }
+    }
+
+    static boolean match(Conditions conditions, RoutingContext routing) {
+        if (conditions.isEmpty()) {
+            return true;
+        }
+        if (!conditions.allowsMethod(routing.request().method().name())) {
+            return false;
+        }
+        // A query that cannot be read matches, so that breaking it is no way around a limit.
+        MultiMap query = conditions.query().isEmpty() ? null : query(routing);
+        return (query == null || allPresent(conditions.query(), query))
+                && allPresent(conditions.headers(), routing.request().headers());
+    }
+
+    private static boolean allPresent(Map<String, List<String>> wanted, MultiMap present) {
+        for (Map.Entry<String, List<String>> condition : wanted.entrySet()) {
+            if (!anyEqual(condition.getValue(), present.getAll(condition.getKey()))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static boolean anyEqual(List<String> wanted, List<String> present) {
+        for (String value : present) {
+            for (String candidate : wanted) {
+                if (candidate.equalsIgnoreCase(value.strip())) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Null if it is malformed. */
+    private static @Nullable MultiMap query(RoutingContext routing) {
+        String query = routing.request().query();
+        try {
+            // Vert.x remembers a failure as an empty query, which would hide the 400 from the endpoint.
+            if (query != null && query.indexOf('%') >= 0) {
+                var _ = QueryStringDecoder.decodeComponent(query);
+            }
+            return routing.queryParams();
+        } catch (IllegalArgumentException | HttpException malformed) {
+            return null;
+        }
+    }
+}

@@ -1,0 +1,112 @@
+package dev.ratelimit.runtime.metrics;
+
+import dev.ratelimit.runtime.decision.Claim;
+import dev.ratelimit.runtime.decision.DecisionListener;
+import dev.ratelimit.runtime.decision.Outcome;
+import dev.ratelimit.runtime.limiter.Engine;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.Rule;
+import dev.ratelimit.runtime.store.StoreWatcher;
+import dev.ratelimit.runtime.store.Stores;
+import dev.ratelimit.runtime.store.local.LocalStore;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import io.quarkus.runtime.StartupEvent;
+import jakarta.enterprise.event.Observes;
+import jakarta.inject.Singleton;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code ratelimit.*} meters. Every tag comes from the configuration, so callers cannot add any. */
+@Singleton
+public class RateLimitMeters implements DecisionListener, StoreWatcher {
+    private static final int OUTCOMES = Outcome.values().length;
+
+    private record StoreMeters(Timer latency, Counter failures) {}
+
+    private final MeterRegistry registry;
+    private final Map<Rule, AtomicReferenceArray<@Nullable Counter>> decisions = new ConcurrentHashMap<>();
+    private final Map<String, StoreMeters> stores = new ConcurrentHashMap<>();
+
+    RateLimitMeters(MeterRegistry registry) {
+        this.registry = registry;
+    }
+
+    void watch(@Observes StartupEvent startup, Engine engine) {
+        LocalStore local = engine.stores().local();
+        Gauge.builder("ratelimit.local.keys", local, LocalStore::keys)
+                .description("Buckets in this instance's memory")
+                .register(registry);
+        FunctionCounter.builder("ratelimit.local.evictions", local, store -> (double) store.evictions())
+                .description("Buckets forgotten while in use, to stay within local.max-keys")
+                .register(registry);
+        engine.policies().all().stream()
+                .filter(Policy::isConcurrent)
+                .map(Policy::name)
+                .forEach(policy -> Gauge.builder(
+                                "ratelimit.slots", engine.slots(), slots -> (double) slots.inUse(policy))
+                        .description("Slots that this instance holds")
+                        .tag("policy", policy)
+                        .register(registry));
+        // From the start, so that an alert on failures has a zero to rise from.
+        engine.stores().all().keySet().stream()
+                .filter(store -> !store.equals(Stores.LOCAL))
+                .forEach(this::metersOf);
+    }
+
+    @Override
+    @SuppressWarnings("EnumOrdinal")
+    public void decided(Claim claim, boolean admitted) {
+        Rule rule = claim.rule().base();
+        Outcome outcome = Outcome.of(claim, admitted);
+        AtomicReferenceArray<@Nullable Counter> counters =
+                decisions.computeIfAbsent(rule, _ -> new AtomicReferenceArray<>(OUTCOMES));
+        Counter counter = counters.get(outcome.ordinal());
+        if (counter == null) {
+            counter = Counter.builder("ratelimit.decisions")
+                    .description("Requests, by what a policy decided")
+                    .tags("policy", rule.policy().name(), "plan", rule.plan(), "outcome", outcome.tag())
+                    .register(registry);
+            counters.set(outcome.ordinal(), counter);
+        }
+        counter.increment();
+    }
+
+    @Override
+    public long start() {
+        return System.nanoTime();
+    }
+
+    @Override
+    public void finish(String store, long start, boolean failed) {
+        StoreMeters meters = metersOf(store);
+        if (failed) {
+            meters.failures().increment();
+        } else {
+            meters.latency().record(System.nanoTime() - start, TimeUnit.NANOSECONDS);
+        }
+    }
+
+    private StoreMeters metersOf(String store) {
+        StoreMeters known = stores.get(store);
+        return known != null ? known : stores.computeIfAbsent(store, this::register);
+    }
+
+    private StoreMeters register(String store) {
+        return new StoreMeters(
+                Timer.builder("ratelimit.store.latency")
+                        .description("From asking a store to its answer")
+                        .tag("store", store)
+                        .register(registry),
+                Counter.builder("ratelimit.store.failures")
+                        .description("Calls that on-store-failure decided")
+                        .tag("store", store)
+                        .register(registry));
+    }
+}

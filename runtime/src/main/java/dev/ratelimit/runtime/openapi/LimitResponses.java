@@ -1,0 +1,136 @@
+package dev.ratelimit.runtime.openapi;
+
+import dev.ratelimit.RefusalFormat;
+import dev.ratelimit.runtime.decision.Claim;
+import dev.ratelimit.runtime.decision.Decider;
+import dev.ratelimit.runtime.policy.HeaderStyle;
+import dev.ratelimit.runtime.policy.Policy;
+import dev.ratelimit.runtime.policy.Rule;
+import dev.ratelimit.runtime.response.Formats;
+import dev.ratelimit.runtime.response.IetfFields;
+import dev.ratelimit.runtime.response.LimitHeaders;
+import dev.ratelimit.store.Operation.Kind;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.microprofile.openapi.OASFactory;
+import org.eclipse.microprofile.openapi.models.Operation;
+import org.eclipse.microprofile.openapi.models.media.Content;
+import org.eclipse.microprofile.openapi.models.media.MediaType;
+import org.eclipse.microprofile.openapi.models.media.Schema;
+import org.eclipse.microprofile.openapi.models.media.Schema.SchemaType;
+import org.eclipse.microprofile.openapi.models.responses.APIResponse;
+import org.jspecify.annotations.Nullable;
+
+/** Adds the 429 and the headers to an operation. Whatever is there already is the user's, and stays. */
+record LimitResponses(Formats formats, Decider decider) {
+    private static final long EXAMPLE_WAIT_MICROS = 12_000_000;
+
+    void addTo(Operation operation, List<Policy> policies) {
+        if (operation.getResponses() == null) {
+            operation.setResponses(OASFactory.createAPIResponses());
+        }
+        if (!operation.getResponses().hasAPIResponse("429")) {
+            operation
+                    .getResponses()
+                    .addAPIResponse("429", OASFactory.createAPIResponse().description("Too Many Requests"));
+        }
+        operation.getResponses().getAPIResponses().forEach((status, response) -> {
+            // Nothing may stand beside a reference, and its target is shared with other operations.
+            if (response.getRef() == null) {
+                addHeaders(response, policies);
+                if (status.equals("429")) {
+                    describeRefusal(response, policies);
+                }
+            }
+        });
+    }
+
+    private static void addHeaders(APIResponse response, List<Policy> policies) {
+        for (Policy policy : policies) {
+            if (policy.conduct().headers().contains(HeaderStyle.X_RATELIMIT) && !policy.isConcurrent()) {
+                addHeader(
+                        response,
+                        LimitHeaders.LIMIT,
+                        SchemaType.INTEGER,
+                        "The sustained number of requests in a period");
+                addHeader(
+                        response,
+                        LimitHeaders.REMAINING,
+                        SchemaType.INTEGER,
+                        "What is left of it; negative in a burst");
+                addHeader(response, LimitHeaders.RESET, SchemaType.INTEGER, "The Unix second at which nothing is used");
+            }
+            if (policy.conduct().headers().contains(HeaderStyle.IETF_DRAFT_11)) {
+                addHeader(response, IetfFields.POLICY, SchemaType.STRING, "Each policy's quota and window");
+                addHeader(
+                        response, IetfFields.STATE, SchemaType.STRING, "What is left of each quota, and for how long");
+            }
+        }
+    }
+
+    private static void addHeader(APIResponse response, CharSequence name, SchemaType type, String description) {
+        if (response.getHeaders() == null
+                || response.getHeaders().keySet().stream().noneMatch(name.toString()::equalsIgnoreCase)) {
+            response.addHeader(
+                    name.toString(),
+                    OASFactory.createHeader()
+                            .description(description)
+                            .schema(OASFactory.createSchema().addType(type)));
+        }
+    }
+
+    private void describeRefusal(APIResponse response, List<Policy> policies) {
+        addHeader(
+                response,
+                LimitHeaders.RETRY_AFTER,
+                SchemaType.INTEGER,
+                "The seconds until the same request is admitted");
+        if (response.getContent() != null) {
+            return;
+        }
+        Content content = OASFactory.createContent();
+        for (Policy policy : policies) {
+            RefusalFormat format = formats.of(policy);
+            if (!content.hasMediaType(format.contentType())) {
+                content.addMediaType(format.contentType(), OASFactory.createMediaType());
+            }
+            addExample(content.getMediaType(format.contentType()), policy, exampleOf(format, policy));
+        }
+        response.setContent(content);
+    }
+
+    private static void addExample(MediaType media, Policy policy, Object example) {
+        media.addExample(policy.name(), OASFactory.createExample().value(example));
+        Schema schema = schemaOf(example);
+        Schema earlier = media.getSchema();
+        media.setSchema(
+                earlier == null || earlier.equals(schema)
+                        ? schema
+                        : OASFactory.createSchema().addAnyOf(earlier).addAnyOf(schema));
+    }
+
+    /** What the format really sends for a made-up refusal. */
+    private Object exampleOf(RefusalFormat format, Policy policy) {
+        Rule rule = policy.defaultRule();
+        Claim claim = decider.claim(rule, Kind.ACQUIRE, rule.globalKey(), 1);
+        claim.answer(0, EXAMPLE_WAIT_MICROS, 0, 0);
+        String body = format.body(claim.refusal(List.of(claim)));
+        return format.contentType().contains("json") && body.startsWith("{") ? new JsonObject(body).getMap() : body;
+    }
+
+    private static Schema schemaOf(@Nullable Object example) {
+        Schema schema = OASFactory.createSchema();
+        return switch (example) {
+            case Map<?, ?> object -> {
+                object.forEach((name, value) -> schema.addProperty(String.valueOf(name), schemaOf(value)));
+                yield schema.addType(SchemaType.OBJECT);
+            }
+            case List<?> array ->
+                schema.addType(SchemaType.ARRAY).items(schemaOf(array.isEmpty() ? null : array.getFirst()));
+            case Integer _, Long _ -> schema.addType(SchemaType.INTEGER);
+            case String _ -> schema.addType(SchemaType.STRING);
+            case null, default -> schema;
+        };
+    }
+}

@@ -1,0 +1,85 @@
+package dev.ratelimit;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses CLASSES = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("dev.ratelimit");
+
+    /** A package knows only those after it. */
+    private static final List<String> FLOW = List.of(
+            "http",
+            "response",
+            "endpoint",
+            "limiter",
+            "caller",
+            "decision",
+            "policy",
+            "store",
+            "config",
+            "time",
+            "text");
+
+    @Test
+    void aRequestFlowsOneWay() {
+        for (int i = 1; i < FLOW.size(); i++) {
+            String[] earlier = FLOW.subList(0, i).stream()
+                    .map(name -> "dev.ratelimit.runtime." + name + "..")
+                    .toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage("dev.ratelimit.runtime." + FLOW.get(i) + "..")
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(earlier)
+                    .check(CLASSES);
+        }
+        slices().matching("dev.ratelimit.runtime.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
+    }
+
+    @Test
+    void theArithmeticKnowsNoFramework() {
+        noClasses()
+                .that()
+                .resideInAPackage("dev.ratelimit.store")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io..", "jakarta..", "dev.ratelimit.runtime..")
+                .check(CLASSES);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "io.micrometer.., metrics",
+        "io.opentelemetry.., tracing",
+        "org.eclipse.microprofile.health.., health",
+        "org.eclipse.microprofile.openapi.., openapi",
+        "io.vertx.redis.., store.redis",
+        "io.quarkus.redis.., store.redis",
+        "org.eclipse.microprofile.rest.client.., client",
+        "org.jboss.resteasy.reactive.client.., client"
+    })
+    void anOptionalLibraryStaysInOnePackageThatNoOtherKnows(String library, String home) {
+        String own = "dev.ratelimit.runtime." + home;
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(own)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(library, own)
+                .check(CLASSES);
+    }
+}

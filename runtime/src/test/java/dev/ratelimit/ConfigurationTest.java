@@ -1,0 +1,108 @@
+package dev.ratelimit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.ratelimit.runtime.limiter.Engine;
+import dev.ratelimit.testing.Engines;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConfigurationTest {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            600/min         | 600/min
+            600 / Minute    | 600/min
+            10 per second   | 10/s
+            5/10s           | 5/10s
+            1000/DAY        | 1000/day
+            1/30 days       | 1/30days
+            3/PT1M30S       | 3/90s
+            Unlimited       | unlimited
+            """)
+    void readsLimitsAsPeopleTypeThem(String typed, String clean) {
+        assertThat(Rate.parse(" " + typed + "\u00a0")).hasToString(clean);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            limit=1,000/min                                       | limit=1,000/min           | write 1000/min
+            limit=10.000/min                                      | limit=10.000/min          | write 10000/min
+            limit=600                                             | limit=600                 | 600/s, 600/min
+            limit=0/min                                           | limit=0/min               | write unlimited
+            limit=99999999999999999999/s                          | limit=                    | too large
+            limit=5/month                                         | limit=5/month             | 30days
+            limt=5/s                                              | limt                      | no such setting
+            policies.a.brust=5                                    | policies.a.brust          | no such setting
+            plans.free.limit=1/s                                  | default-plan              | one of [free]
+            plans.free.limit=1/s;default-plan=gold                | default-plan=gold         | no such plan
+            limit=1/s;callers.a.api-key=k;callers.a.plan=gold     | callers.a.plan=gold       | no such plan
+            limit=1/s;callers.a.api-key=;callers.a.limit=2/s      | callers.a.api-key         | it is empty
+            callers.a.api-key=k;callers.b.api-key=k               | callers.                  | the same key
+            burst=5                                               | burst                     | needs a rate
+            limit=1/s;concurrent=1                                | limit                     | not both
+            limit=1/s;refund-on=5xx;charge-on=4xx                 | charge-on                 | contradicts refund-on
+            limit=1/s;refund-on=6xx                               | refund-on=6xx             | 304,5xx
+            limit=1/s;headers=none,x-ratelimit                    | headers                   | contradicts
+            limit=1/s;mode=dry                                    | mode=dry                  | enforce, shadow, off
+            limit=1/s;per=header                                  | per=header                | header:<name>
+            policies.a.paths=/*                                   | policies.a.limit          | needs a limit
+            limit=1/s;paths=/*;per=caller                         | per=caller                | before authentication
+            limit=1/s;paths=/a/**                                 | paths=/a/**               | /v1/*
+            """)
+    void aWrongSettingIsNamedWithItsMend(String properties, String setting, String mend) {
+        assertThatThrownBy(() -> Engines.local(properties.replace(';', '\n')))
+                .hasMessageContainingAll("quarkus.rate-limit." + setting, mend);
+    }
+
+    @Test
+    void allMistakesAreReportedTogetherAndNoKeyIsShown() {
+        assertThatThrownBy(() -> Engines.local("limit=5\nmode=x\ncallers.a.api-key=Bearer s3cret"))
+                .hasMessageContainingAll("limit=5", "mode=x", "callers.a.api-key")
+                .hasMessageNotContaining("s3cret");
+    }
+
+    @Test
+    void letterCaseAndStraySpacesMakeNoDifference() {
+        try (Engine engine = Engines.local(
+                "default-plan=GRÁTIS \r\nplans.Grátis.limit=2/Min \r\nplans.PRO.limit=5 per minute\r\nmode= Enforce \r\nper=Caller\r\n")) {
+            assertThat(Stream.of("grátis", "gra\u0301tis", " pro ", "unknown")
+                            .map(plan -> engine.quota("Default", Caller.of("a").withPlan(plan))
+                                    .peek()
+                                    .limit()))
+                    .containsExactly(2L, 2L, 5L, 2L);
+        }
+    }
+
+    @Test
+    void aPlanNotListedTakesThePolicysLimitOrElseTheDefaultPlans() {
+        try (Engine engine = Engines.local("""
+                default-plan=free
+                plans.free.limit=1/s
+                plans.pro.limit=2/s
+                policies.a.plans.free.limit=3/s
+                policies.a.limit=4/s
+                policies.b.plans.free.limit=5/s
+                """)) {
+            assertThat(Stream.of("a", "b")
+                            .map(policy -> engine.quota(policy, Caller.of("x").withPlan("pro"))
+                                    .peek()
+                                    .limit()))
+                    .containsExactly(4L, 5L);
+        }
+    }
+
+    @Test
+    void aPlansBurstScalesWithACallersOwnLimit() {
+        try (Engine engine =
+                Engines.local("limit=10/day\nburst=20\ncallers.acme.api-key=k\ncallers.acme.limit=30/day")) {
+            assertThat(Engines.admitted(
+                            engine.quota(
+                                    "default", engine.configuredCaller("acme").orElseThrow()),
+                            100))
+                    .isEqualTo(60);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+package dev.ratelimit.runtime.store.redis;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.ratelimit.Decision;
+import dev.ratelimit.runtime.decision.Claim;
+import dev.ratelimit.runtime.limiter.Engine;
+import dev.ratelimit.runtime.policy.Rule;
+import dev.ratelimit.runtime.store.RoutedOperation;
+import dev.ratelimit.store.Operation;
+import dev.ratelimit.testing.RedisCluster;
+import dev.ratelimit.testing.RedisServer;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class ClusterTest extends RedisTest {
+    private final RedisCluster cluster = closing(RedisCluster.started("--cluster-node-timeout", "2000"));
+
+    private static boolean request(Engine engine, String caller, String workspace) {
+        List<Claim> group = Map.of("default", caller, "workspace", workspace).entrySet().stream()
+                .map(asked -> {
+                    Rule rule = engine.policies().named(asked.getKey()).defaultRule();
+                    return engine.decider().claim(rule, Operation.Kind.ACQUIRE, rule.keyOfPlain(asked.getValue()), 1);
+                })
+                .toList();
+        engine.decider().decide(group).join();
+        assertThat(group).noneMatch(claim -> claim.answerer() == RoutedOperation.Answerer.FALLBACK);
+        return RoutedOperation.admitted(group);
+    }
+
+    @Test
+    void bucketsOnDifferentShardsAreChargedAllOrNothing() {
+        Engine engine = instance(cluster(cluster), "limit=5/day\npolicies.workspace.limit=3/day");
+        for (int i = 0; i < 30; i++) {
+            String caller = "{caller}" + i;
+            String workspace = "{}workspace" + i;
+            assertThat(IntStream.range(0, 6).filter(_ -> request(engine, caller, workspace)))
+                    .hasSize(3);
+            assertThat(engine.quota("default", caller).peek().remaining()).isEqualTo(2);
+        }
+        assertThat(cluster.shards())
+                .allSatisfy(shard -> assertThat(shard.keys()).isNotEmpty());
+    }
+
+    @Test
+    void theOtherShardsStayExactWhenOneDiesEvenForANewInstance() {
+        Engine engine = instance(cluster(cluster), "limit=1/day");
+        assertThat(allAtOnce(300, i -> engine.quota("default", "key" + i))).allMatch(Decision::admitted);
+        int lost = cluster.shards().getFirst().keys().size();
+        cluster.shards().getFirst().kill();
+        for (Engine asked : List.of(engine, instance(cluster(cluster), "limit=1/day"))) {
+            assertThat(allAtOnce(300, i -> asked.quota("default", "key" + i)))
+                    .filteredOn(RedisTest::byRedis)
+                    .hasSize(300 - lost)
+                    .noneMatch(Decision::admitted);
+        }
+    }
+
+    @Test
+    void followsAReplicaThatTakesOver() {
+        RedisServer master = cluster.shards().getFirst();
+        RedisServer replica = closing(RedisCluster.node("--cluster-node-timeout", "2000"));
+        replica.cli(
+                "CLUSTER",
+                "MEET",
+                "127.0.0.1",
+                "" + master.port(),
+                master.cli("CONFIG", "GET", "cluster-port").lines().toList().get(1));
+        await().until(() -> replica.cli("CLUSTER", "REPLICATE", master.cli("CLUSTER", "MYID"))
+                .equals("OK"));
+        Engine engine = instance(cluster(cluster), "limit=1/day");
+        allAtOnce(100, i -> engine.quota("default", "key" + i));
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> replica.keys().size() == master.keys().size()
+                        && cluster.shards().stream()
+                                .allMatch(shard -> shard.cli("CLUSTER", "NODES").contains("slave")));
+        master.kill();
+        await().atMost(Duration.ofSeconds(60))
+                .untilAsserted(() -> assertThat(allAtOnce(100, i -> engine.quota("default", "key" + i)))
+                        .allMatch(RedisTest::byRedis)
+                        .noneMatch(Decision::admitted));
+    }
+
+    @Test
+    void staysExactWhileSlotsMove() {
+        Engine engine = instance(cluster(cluster), "limit=100000/366days");
+        allAtOnce(200, i -> engine.quota("default", "key" + i));
+        CompletableFuture<Void> moving = CompletableFuture.runAsync(
+                () -> cluster.reshard(cluster.shards().get(0), cluster.shards().get(1), 1500));
+        long rounds = 1;
+        for (; !moving.isDone(); rounds++) {
+            assertThat(allAtOnce(200, i -> engine.quota("default", "key" + i))).allMatch(RedisTest::byRedis);
+        }
+        moving.join();
+        assertThat(allAtOnce(200, i -> engine.quota("default", "key" + i)))
+                .extracting(Decision::remaining)
+                .containsOnly(100_000 - rounds - 1);
+    }
+}

@@ -1,0 +1,69 @@
+package dev.ratelimit.testing;
+
+import dev.ratelimit.Quota;
+import dev.ratelimit.runtime.config.GeneralSettings;
+import dev.ratelimit.runtime.config.RateLimitConfig;
+import dev.ratelimit.runtime.config.Settings;
+import dev.ratelimit.runtime.config.UnknownSettings;
+import dev.ratelimit.runtime.limiter.Engine;
+import dev.ratelimit.runtime.store.StoreWatcher;
+import dev.ratelimit.store.BucketStore;
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfig;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import java.io.IOException;
+import java.io.StringReader;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Builds the limiter as an application would, from properties without their prefix, but without Quarkus. */
+public final class Engines {
+    private Engines() {}
+
+    public static Engine local(String properties) {
+        return on(null, properties);
+    }
+
+    /** Every store name but {@code local} stands for the given store. */
+    public static Engine on(BucketStore store, String properties) {
+        Map<String, String> values = new HashMap<>();
+        parse(properties).forEach((key, value) -> values.put(RateLimitConfig.PREFIX + "." + key, value));
+        SmallRyeConfig source = new SmallRyeConfigBuilder()
+                .withSources(new PropertiesConfigSource(values, "test"))
+                .withValidateUnknown(false)
+                .withMapping(RateLimitConfig.class)
+                .build();
+        RateLimitConfig config = source.getConfigMapping(RateLimitConfig.class);
+        Settings settings = new Settings();
+        UnknownSettings.report(source, settings);
+        Engine engine = new Engine(
+                config,
+                GeneralSettings.read(config, settings, false),
+                settings,
+                new Engine.Surroundings(_ -> store, StoreWatcher.NONE, List.of()));
+        settings.failIfAnyIsWrong();
+        return engine;
+    }
+
+    public static Map<String, String> parse(String properties) {
+        Properties parsed = new Properties();
+        try {
+            parsed.load(new StringReader(properties));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return parsed.stringPropertyNames().stream().collect(Collectors.toMap(key -> key, parsed::getProperty));
+    }
+
+    /** How many of so many requests in a row are admitted. */
+    public static long admitted(Quota quota, int requests) {
+        return IntStream.range(0, requests)
+                .filter(_ -> quota.acquire().admitted())
+                .count();
+    }
+}
