@@ -15,6 +15,7 @@ import java.util.List;
 
 /** The Redis store, if the application has the Redis client. */
 class RedisProcessor {
+    private static final String STORES = "dev.ratelimit.runtime.store.redis.RedisStores";
     private static final String HEALTH_CHECK = "io.quarkus.redis.runtime.client.health.RedisHealthCheck";
     private static final List<String> CLIENT_PACKAGES = List.of(
             "io.quarkus.redis.datasource.",
@@ -28,7 +29,10 @@ class RedisProcessor {
             BuildProducer<AdditionalBeanBuildItem> beans,
             BuildProducer<NativeImageResourceBuildItem> resources) {
         if (capabilities.isPresent(Capability.REDIS_CLIENT)) {
-            beans.produce(AdditionalBeanBuildItem.unremovableOf("dev.ratelimit.runtime.store.redis.RedisStores"));
+            beans.produce(AdditionalBeanBuildItem.builder()
+                    .addBeanClasses(STORES, STORES + "$Capture")
+                    .setUnremovable()
+                    .build());
             resources.produce(new NativeImageResourceBuildItem(Script.RESOURCE));
         }
     }

@@ -46,6 +46,7 @@ class ClientTest {
             quarkus.rest-client.raw.url=${test.url}
             quarkus.rest-client.raw.disable-default-mapper=true
             quarkus.rest-client.paced.url=${test.url}
+            quarkus.rest-client.read-timeout=5000
             clients.raw.max-attempts=2
             clients.paced.queue-size=5
             """, ScriptedServer.class);

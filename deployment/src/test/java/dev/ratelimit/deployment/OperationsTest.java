@@ -13,6 +13,8 @@ import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Slot;
 import dev.ratelimit.testing.Loopback;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.opentelemetry.api.common.AttributeKey;
 import io.opentelemetry.sdk.testing.exporter.InMemorySpanExporter;
 import io.quarkus.test.QuarkusUnitTest;
@@ -23,6 +25,7 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.PathParam;
 import java.util.List;
 import org.eclipse.microprofile.openapi.annotations.responses.APIResponse;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -68,6 +71,11 @@ class OperationsTest {
 
     @Inject
     RateLimiter limiter;
+
+    @BeforeAll
+    static void keepMeters() {
+        Metrics.addRegistry(new SimpleMeterRegistry());
+    }
 
     private double decisions(String policy, String outcome) {
         return meters.get("ratelimit.decisions")

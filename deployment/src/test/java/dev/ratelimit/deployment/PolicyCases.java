@@ -25,6 +25,8 @@ import dev.ratelimit.RateLimiter;
 import dev.ratelimit.Refusal;
 import dev.ratelimit.RefusalFormat;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Metrics;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import io.restassured.specification.RequestSpecification;
 import io.smallrye.common.annotation.Identifier;
 import io.smallrye.mutiny.Multi;
@@ -51,6 +53,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -100,6 +103,11 @@ abstract class PolicyCases {
 
     @Inject
     MeterRegistry meters;
+
+    @BeforeAll
+    static void keepMeters() {
+        Metrics.addRegistry(new SimpleMeterRegistry());
+    }
 
     @BeforeEach
     void reset() {
@@ -397,7 +405,10 @@ abstract class PolicyCases {
         @Path("refund/{status}")
         @RateLimited("refund")
         public Response refund(int status) {
-            return Response.status(status).build();
+            return Response.status(status)
+                    .entity("with a body")
+                    .header(REMAINING, "the application's")
+                    .build();
         }
 
         @GET

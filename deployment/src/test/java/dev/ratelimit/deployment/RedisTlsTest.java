@@ -39,6 +39,7 @@ class RedisTlsTest {
             quarkus.redis.limits.hosts=rediss://localhost:%d
             quarkus.redis.limits.password=p@ss/word
             quarkus.redis.limits.tls-configuration-name=redis
+            quarkus.tls.redis.hostname-verification-algorithm=HTTPS
             quarkus.tls.redis.trust-store.pem.certs=target/redis.crt
             """.formatted(TLS_PORT))
             .setBeforeAllCustomizer(RedisTlsTest::startRedis)

@@ -40,7 +40,7 @@ public class ScriptedServer {
 
     void route(@Observes Router router) {
         router.route("/scripted")
-                .handler(routing -> routing.request().body().onSuccess(_ -> {
+                .handler(routing -> routing.request().resume().body().onSuccess(_ -> {
                     arrivals.add(new Arrival(
                             routing.request().query(), engine.clock().micros() / 1000));
                     String line = requireNonNullElse(script.poll(), "200");

@@ -242,6 +242,7 @@ abstract class SlotCases {
 
         @GET
         @Path("broken")
+        @Produces(MediaType.SERVER_SENT_EVENTS)
         public Multi<Long> broken() {
             return Multi.createFrom().ticks().every(Duration.ofMillis(20)).map(tick -> 1 / (2 - tick));
         }

@@ -13,6 +13,7 @@ import java.io.Reader;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Flow;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.rest.client.RestClientBuilder;
 import org.eclipse.microprofile.rest.client.spi.RestClientListener;
 import org.jboss.resteasy.reactive.client.impl.multipart.QuarkusMultipartForm;
@@ -60,15 +61,16 @@ public final class AttemptFilter implements ClientRequestFilter, ClientResponseF
     private static boolean canBeSentAgain(@Nullable Object body) {
         if (body instanceof QuarkusMultipartForm form) {
             for (QuarkusMultipartFormDataPart part : form) {
-                if (part.multiByteContent() != null) {
+                if (part.multiByteContent() != null || (part.isObject() && isOneShot(part.getType()))) {
                     return false;
                 }
             }
         }
-        return !(body instanceof InputStream
-                || body instanceof Reader
-                || body instanceof Flow.Publisher
-                || body instanceof ReadStream
-                || body instanceof StreamingOutput);
+        return body == null || !isOneShot(body.getClass());
+    }
+
+    private static boolean isOneShot(Class<?> type) {
+        return Stream.of(InputStream.class, Reader.class, Flow.Publisher.class, ReadStream.class, StreamingOutput.class)
+                .anyMatch(stream -> stream.isAssignableFrom(type));
     }
 }

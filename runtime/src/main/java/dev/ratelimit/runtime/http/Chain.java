@@ -33,6 +33,14 @@ final class Chain {
         }
     }
 
+    /** Quarkus REST sets an entity's status and headers in a handler that would run after the limiter's. */
+    static void applyHeaders(ResteasyReactiveRequestContext rest) {
+        if (rest instanceof VertxResteasyReactiveRequestContext vertx) {
+            vertx.handle(null);
+            vertx.setPreCommitListener(null);
+        }
+    }
+
     static void stop(ResteasyReactiveRequestContext rest) {
         rest.restart(NO_HANDLERS, true);
     }

@@ -68,6 +68,7 @@ public class EndpointGate {
             return group;
         }
         exchange.undecided = group;
+        rest.registerCompletionCallback(exchange);
         Chain.pause(rest);
         var _ = answer.whenComplete((_, failure) -> Chain.resume(rest, failure));
         return List.of();

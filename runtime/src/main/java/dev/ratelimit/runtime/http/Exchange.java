@@ -12,6 +12,7 @@ import dev.ratelimit.runtime.response.LimitHeaders;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
+import jakarta.ws.rs.container.CompletionCallback;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 import org.jspecify.annotations.Nullable;
 
 /** All that the limiter knows of one request. It settles and writes the headers when the status is known. */
-final class Exchange implements Handler<Void> {
+final class Exchange implements Handler<Void>, CompletionCallback {
     private static final String KEY = Exchange.class.getName();
     static final int[] NOTHING = {};
 
@@ -100,7 +101,6 @@ final class Exchange implements Handler<Void> {
         return null;
     }
 
-    /** Notes a refusal that the application threw. */
     void refusedByApplication(Decision decision) {
         if (refusing == null) {
             refusing = decision;
@@ -147,8 +147,11 @@ final class Exchange implements Handler<Void> {
             return;
         }
         answered = true;
-        if (rest != null && rest.getThrowable() instanceof RateLimitExceededException thrown) {
-            refusedByApplication(thrown.decision());
+        if (rest != null) {
+            Chain.applyHeaders(rest);
+            if (rest.getThrowable() instanceof RateLimitExceededException thrown) {
+                refusedByApplication(thrown.decision());
+            }
         }
         HttpServerResponse response = routing.response();
         settle(byPath, response.getStatusCode());
@@ -157,6 +160,14 @@ final class Exchange implements Handler<Void> {
         if (slots != null && response.ended()) {
             // Before the client sees the response, so that its next request finds the slot free.
             slots.release();
+        }
+    }
+
+    /** If the client leaves while the store decides, Quarkus REST drops the rest of the chain, the filter included. */
+    @Override
+    public void onComplete(@Nullable Throwable failure) {
+        if (undecided != null) {
+            undecided.forEach(claim -> claim.slot().release());
         }
     }
 

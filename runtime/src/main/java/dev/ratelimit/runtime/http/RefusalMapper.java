@@ -5,6 +5,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.ws.rs.core.Response;
 import jakarta.ws.rs.ext.ExceptionMapper;
 import org.jboss.resteasy.reactive.server.core.CurrentRequestManager;
+import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
 
 /** The built-in mapper. It has the lowest priority, so an application's own replaces it. */
 @ApplicationScoped
@@ -17,7 +18,10 @@ public class RefusalMapper implements ExceptionMapper<RateLimitExceededException
 
     @Override
     public Response toResponse(RateLimitExceededException exception) {
-        Exchange exchange = Exchange.of(Chain.routingOf(CurrentRequestManager.get()));
+        // A refusal that code threw on an endpoint without limits gets its headers too.
+        ResteasyReactiveRequestContext rest = CurrentRequestManager.get();
+        Exchange exchange = Exchange.of(Chain.routingOf(rest));
+        exchange.rest = rest;
         exchange.refusedByApplication(exception.decision());
         exchange.watch();
         return refusals.toResponse(exception.refusal());

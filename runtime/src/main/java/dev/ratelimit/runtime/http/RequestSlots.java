@@ -10,11 +10,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Ends a request's slots when its work has ended. No single hook of Quarkus REST says when that is: completion misses
- * dropped streams and half-sent bodies, and the end of the connection comes while a method may still be running.
+ * dropped streams and half-sent bodies, the end of the connection comes while a method may still be running, and a
+ * response that the server resets calls nothing at all. So besides the hooks, a timer looks.
  */
 final class RequestSlots {
     private static final String PROPERTY = "$RR$" + RequestSlots.class.getName();
-    private static final long RECHECK_MILLIS = 50;
+    private static final long CHECK_MILLIS = 250;
 
     private enum Method {
         NOT_STARTED,
@@ -24,14 +25,16 @@ final class RequestSlots {
 
     private final RoutingContext routing;
     private final List<HeldSlot> held = new ArrayList<>(2);
+    private final long timer;
     private @Nullable ResteasyReactiveRequestContext rest;
     private Method method = Method.NOT_STARTED;
     private boolean released;
 
     RequestSlots(RoutingContext routing) {
         this.routing = routing;
+        this.timer = routing.vertx().setPeriodic(CHECK_MILLIS, _ -> releaseIfDone());
         if (!routing.response().ended()) {
-            routing.addEndHandler(_ -> connectionEnded());
+            routing.addEndHandler(_ -> releaseIfDone());
         }
     }
 
@@ -40,11 +43,14 @@ final class RequestSlots {
         return (RequestSlots) rest.getProperty(PROPERTY);
     }
 
-    synchronized void add(HeldSlot slot) {
-        held.add(slot);
+    void add(HeldSlot slot) {
         // A grant can arrive after the client has left.
-        if (released || routing.response().closed() || routing.response().ended()) {
-            release();
+        boolean over = isOver();
+        synchronized (this) {
+            held.add(slot);
+            if (released || over) {
+                release();
+            }
         }
     }
 
@@ -69,23 +75,27 @@ final class RequestSlots {
     }
 
     /** A chain that completes with the response still open has handed the request on, as a reroute does. */
-    private synchronized void chainCompleted() {
-        rest = null;
-        method = Method.NOT_STARTED;
-        if (routing.response().ended() || routing.response().closed()) {
-            release();
+    private void chainCompleted() {
+        synchronized (this) {
+            rest = null;
+            method = Method.NOT_STARTED;
+        }
+        releaseIfDone();
+    }
+
+    // The response has a lock of its own, and calls release() under it, so it is asked outside this one.
+    private void releaseIfDone() {
+        if (isOver()) {
+            synchronized (this) {
+                if (!isWorking()) {
+                    release();
+                }
+            }
         }
     }
 
-    private synchronized void connectionEnded() {
-        if (released) {
-            return;
-        }
-        if (isWorking()) {
-            routing.vertx().setTimer(RECHECK_MILLIS, _ -> connectionEnded());
-        } else {
-            release();
-        }
+    private boolean isOver() {
+        return routing.response().ended() || routing.response().closed();
     }
 
     private boolean isWorking() {
@@ -100,6 +110,7 @@ final class RequestSlots {
 
     synchronized void release() {
         released = true;
+        routing.vertx().cancelTimer(timer);
         held.forEach(HeldSlot::release);
         held.clear();
     }

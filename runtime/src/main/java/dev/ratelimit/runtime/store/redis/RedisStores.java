@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens the Redis store with the settings of a Quarkus Redis client. A bean only if the application has Redis. */
 @Singleton
-public class RedisStores implements RedisStoreOpener, RedisOptionsCustomizer {
+public class RedisStores implements RedisStoreOpener {
     // Quarkus turns its configuration into options only on the way to a client, but shows them to customizers.
     private static final ScopedValue<AtomicReference<RedisOptions>> CAPTURED = ScopedValue.newInstance();
 
@@ -61,10 +61,15 @@ public class RedisStores implements RedisStoreOpener, RedisOptionsCustomizer {
         }
     }
 
-    @Override
-    public void customize(String clientName, RedisOptions options) {
-        if (CAPTURED.isBound()) {
-            CAPTURED.get().set(options);
+    /** A bean of its own, since Quarkus asks for customizers before Vert.x can be injected. */
+    @Singleton
+    public static class Capture implements RedisOptionsCustomizer {
+        @Override
+        public void customize(String clientName, RedisOptions options) {
+            if (CAPTURED.isBound()) {
+                // The name keeps these connections apart from the application's own in metrics.
+                CAPTURED.get().set(options.setPoolName("rate-limit"));
+            }
         }
     }
 }
