@@ -25,6 +25,9 @@
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone>
     <test.jvm.args>--add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
       --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow -XX:TieredStopAtLevel=1 -Xmx3g</test.jvm.args>
+    <argLine/>
+    <surefire.timeout>1200</surefire.timeout>
+    <failsafe.timeout>1200</failsafe.timeout>
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>
 
@@ -141,7 +144,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire.version}</version>
           <configuration>
-            <argLine>${test.jvm.args}</argLine>
+            <argLine>@{argLine} ${test.jvm.args}</argLine>
             <systemPropertyVariables>
               <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
               <quarkus.devservices.enabled>false</quarkus.devservices.enabled>

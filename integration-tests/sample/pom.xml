@@ -70,6 +70,7 @@
       <plugin>
         <groupId>io.quarkus</groupId>
         <artifactId>quarkus-maven-plugin</artifactId>
+        <extensions>true</extensions>
         <executions>
           <execution>
             <goals>
@@ -82,7 +83,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
-          <argLine>${test.jvm.args}</argLine>
+          <argLine>@{argLine} ${test.jvm.args}</argLine>
           <systemPropertyVariables>
             <java.util.logging.manager>org.jboss.logmanager.LogManager</java.util.logging.manager>
             <quarkus.devservices.enabled>false</quarkus.devservices.enabled>
@@ -99,4 +100,32 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>native</id>
+      <activation>
+        <property>
+          <name>native</name>
+        </property>
+      </activation>
+      <properties>
+        <quarkus.native.enabled>true</quarkus.native.enabled>
+        <it.test>Local*IT,Redis*IT</it.test>
+      </properties>
+    </profile>
+    <profile>
+      <id>soak</id>
+      <activation>
+        <property>
+          <name>soak</name>
+        </property>
+      </activation>
+      <properties>
+        <it.test>FaultSoak</it.test>
+        <failsafe.timeout>570</failsafe.timeout>
+        <maven.test.redirectTestOutputToFile>false</maven.test.redirectTestOutputToFile>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,8 @@
+package dev.ratelimit.sample;
+
+import io.quarkus.test.common.WithTestResource;
+import io.quarkus.test.junit.QuarkusIntegrationTest;
+
+@QuarkusIntegrationTest
+@WithTestResource(OnLocalStore.class)
+class LocalVDClipIT extends VDClipRules {}

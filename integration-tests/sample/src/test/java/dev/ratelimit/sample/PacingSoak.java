@@ -1,0 +1,64 @@
+package dev.ratelimit.sample;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.ratelimit.testing.RedisServer;
+import dev.ratelimit.testing.Service;
+import io.vertx.core.json.JsonObject;
+import java.util.List;
+import java.util.stream.Gatherers;
+import org.junit.jupiter.api.Test;
+
+/** A minute of calls with a key of 600/min and a burst of 10. */
+class PacingSoak {
+    private static final int CALLS = 600;
+
+    @Test
+    void aPacedClientUsesTheWholeLimit() {
+        try (Service service = Sample.start("")) {
+            assertThat(callsPerMinute("paced", List.of(service))).isGreaterThan(0.98 * CALLS);
+            assertThat(Sample.refusals(service)).isZero();
+        }
+    }
+
+    @Test
+    void twoInstancesShareThePaceThroughRedis() {
+        try (RedisServer redis = RedisServer.started();
+                Service one = Sample.on(redis, "");
+                Service other = Sample.on(redis, "")) {
+            assertThat(callsPerMinute("paced, two instances", List.of(one, other)))
+                    .isGreaterThan(0.98 * CALLS);
+            assertThat(Sample.refusals(one) + Sample.refusals(other)).isZero();
+        }
+    }
+
+    @Test
+    void anUnpacedClientLosesNoCall() {
+        try (Service service = Sample.start("clients.elido.pace=unlimited")) {
+            callsPerMinute("unpaced", List.of(service));
+            assertThat(Sample.refusals(service)).isPositive();
+        }
+    }
+
+    private static double callsPerMinute(String name, List<Service> services) {
+        services.forEach(service -> Sample.backfill(service, 1));
+        List<JsonObject> reports = services.stream()
+                .gather(Gatherers.mapConcurrent(
+                        services.size(), service -> Sample.backfill(service, CALLS / services.size())))
+                .toList();
+        assertThat(reports.stream()
+                        .mapToInt(report -> report.getInteger("calls"))
+                        .sum())
+                .isEqualTo(CALLS);
+        double rate = CALLS
+                * 60_000.0
+                / reports.stream()
+                        .mapToLong(report -> report.getLong("millis"))
+                        .max()
+                        .orElseThrow();
+        System.out.printf(
+                "%s: %.1f calls a minute, %.0f refusals%n",
+                name, rate, services.stream().mapToDouble(Sample::refusals).sum());
+        return rate;
+    }
+}
