@@ -25,6 +25,7 @@
     <profile>
       <id>benchmarks</id>
       <modules>
+        <module>minimal</module>
         <module>benchmarks</module>
       </modules>
     </profile>

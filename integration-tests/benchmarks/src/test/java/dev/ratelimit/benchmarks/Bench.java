@@ -1,0 +1,30 @@
+package dev.ratelimit.benchmarks;
+
+import java.io.IOException;
+
+/** What {@code scripts/bench} runs. */
+public final class Bench {
+    private Bench() {}
+
+    public static void main(String[] groups) throws IOException {
+        for (String group : groups) {
+            switch (group) {
+                case "local" -> Microbenchmarks.local();
+                case "features" -> Microbenchmarks.features();
+                case "heap" -> Footprint.heap();
+                case "redis" -> Microbenchmarks.redis();
+                case "http" -> Http.local();
+                case "http-redis" -> Http.redis();
+                case "wide" -> Http.wide();
+                case "start" -> Footprint.startUp("JVM", "quarkus-run.jar");
+                case "native" -> {
+                    Footprint.startUp("Native", "minimal-runner");
+                    Http.nativeExecutable();
+                }
+                default ->
+                    throw new IllegalArgumentException(
+                            "No group '" + group + "'; scripts/bench lists them in its first lines");
+            }
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package dev.ratelimit.benchmarks;
+
+import dev.ratelimit.testing.RedisCluster;
+import dev.ratelimit.testing.RedisServer;
+import dev.ratelimit.testing.Service;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Endpoints with limits beside an unlimited one, in the same process. */
+final class Http {
+    static final int CALLER_COUNT = 10_000;
+    static final String API_KEY = "X-API-Key: {key}";
+    static final String CALLERS = callers();
+
+    private static final String FORWARDING = "quarkus.http.proxy.proxy-address-forwarding=true\n";
+    private static final Load PLAIN = Load.of("", "/plain");
+
+    private Http() {}
+
+    private static String callers() {
+        String[] keys = Keys.of(CALLER_COUNT);
+        return IntStream.range(0, CALLER_COUNT)
+                .mapToObj(i -> "callers.c%d.api-key=%s\ncallers.c%d.attributes.workspace=w%d\n"
+                        .formatted(i, keys[i], i, i / 10))
+                .collect(Collectors.joining());
+    }
+
+    static String lines(int count, String format) {
+        return IntStream.range(0, count)
+                .mapToObj(i -> format.formatted(i) + "\n")
+                .collect(Collectors.joining());
+    }
+
+    static void local() {
+        Table table = new Table("Local store");
+        with(
+                table,
+                "plain",
+                CALLERS,
+                List.of(),
+                on -> on.run(
+                        PLAIN,
+                        Load.of("Admitted, with headers", "/limited"),
+                        Load.refusals("Refused, on a blocking endpoint", "/elido"),
+                        Load.of("No limiter, three constant headers", "/headers-only")));
+        table.print();
+    }
+
+    static void redis() {
+        Table table = new Table("Redis");
+        try (RedisServer redis = RedisServer.started()) {
+            with(
+                    table,
+                    "plain",
+                    CALLERS + "store=redis\non-store-failure=deny\nquarkus.redis.hosts=" + redis.url(),
+                    List.of(redis),
+                    on -> {
+                        on.run(
+                                PLAIN,
+                                Load.of("10,000 keys", "/limited"),
+                                Load.of("One hot key", 1, "/limited", API_KEY),
+                                Load.refusals("Refused, on a blocking endpoint", "/elido"));
+                        on.run(
+                                PLAIN,
+                                Load.of("Three stacked policies", "/stacked"),
+                                Load.of("Slots", "/slots"),
+                                Load.of("Refunds", "/refund"));
+                        on.run(
+                                PLAIN,
+                                Load.of("Bucket4j, 10,000 keys", "/peer/bucket4j"),
+                                Load.of("Bucket4j, one hot key", 1, "/peer/bucket4j", API_KEY));
+                    });
+        }
+        try (RedisCluster cluster = RedisCluster.started()) {
+            with(
+                    table,
+                    "plain",
+                    CALLERS
+                            + "store=redis\non-store-failure=deny\nquarkus.redis.client-type=cluster\nquarkus.redis.hosts="
+                            + cluster.urls(),
+                    cluster.shards(),
+                    on -> on.run(PLAIN, Load.of("Cluster of three, 10,000 keys", "/limited")));
+        }
+        table.print();
+    }
+
+    static void wide() {
+        Table table = new Table("Feature");
+        with(table, "plain", CALLERS, List.of(), on -> {
+            on.run(
+                    PLAIN,
+                    Load.of("`per=ip`", "/ip"),
+                    Load.of("`per=global`", "/global"),
+                    Load.of("`per=attribute`", "/attribute"),
+                    Load.of("`per=header`", "/header"),
+                    Load.of("Three stacked policies", "/stacked"));
+            on.run(
+                    Load.of("", "/plain/{key}"),
+                    Load.of("`per=path`", "/path/{key}"),
+                    Load.of("`per=query`", "/query?id={key}"));
+            on.run(
+                    PLAIN,
+                    Load.of("Slots", "/slots"),
+                    Load.of("Refunds", "/refund"),
+                    Load.of("`headers=ietf-draft-11`", "/ietf"),
+                    Load.of("`headers=none`", "/silent"));
+            on.run(
+                    PLAIN,
+                    Load.refusals("Refused as `vdclip`, with a penalty", "/vdclip"),
+                    Load.refusals("Refused as `oauth`", "/oauth"),
+                    Load.refusals("Refused as `problem`", "/problem"));
+            on.run(
+                    Load.of("", CALLER_COUNT, "/principal/plain", "X-User: {key}"),
+                    Load.of("A principal", CALLER_COUNT, "/principal/limited", "X-User: {key}"));
+            on.run(
+                    Load.of("", "/client/plain"),
+                    Load.of("REST client", "/client/aware"),
+                    Load.of("REST client, paced", "/client/paced"));
+        });
+        String paths = lines(500, "policies.p%1$d.limit=1/s\npolicies.p%1$d.paths=/by-path/%1$d/*")
+                + "policies.links.limit=1000000000/s\npolicies.links.paths=/by-path/links/*\n";
+        with(table, "plain", FORWARDING + paths, List.of(), on -> {
+            String forwarded = "X-Forwarded-For: 203.0.113.9, {address}";
+            on.run(
+                    Load.of("", CALLER_COUNT, "/plain", forwarded),
+                    Load.of("Anonymous, by forwarded address", CALLER_COUNT, "/limited", forwarded),
+                    Load.of("One of 500 path policies", CALLER_COUNT, "/by-path/links", forwarded));
+            String longChain = "X-Forwarded-For: " + "10.0.0.1, ".repeat(1000) + "{address}";
+            on.run(
+                    Load.of("", 100, "/plain", longChain),
+                    Load.of("1,000 forwarded entries", 100, "/limited", longChain));
+        });
+        with(
+                table,
+                "plain",
+                "",
+                List.of(),
+                on -> on.run(PLAIN, Load.of("A `CallerResolver`", "/limited")),
+                "-Dbenchmark.resolver=true");
+        with(table, "metered", CALLERS, List.of(), on -> on.run(PLAIN, Load.of("Micrometer on", "/limited")));
+        with(
+                table,
+                "plain",
+                CALLERS + "usage.enabled=true",
+                List.of(),
+                on -> on.run(PLAIN, Load.of("Usage on", "/limited")));
+        table.print();
+    }
+
+    static void nativeExecutable() {
+        Table table = new Table("Native");
+        try (Service service = Service.start(Footprint.MINIMAL.resolve("with/minimal-runner"), CALLERS)) {
+            new Comparison(table, service, List.of()).run(PLAIN, Load.of("Admitted, with headers", "/limited"));
+        }
+        table.print();
+    }
+
+    private static void with(
+            Table table,
+            String build,
+            String settings,
+            List<RedisServer> redis,
+            Consumer<Comparison> work,
+            String... options) {
+        String[] jvm =
+                Stream.concat(Stream.of("-Xms1g", "-Xmx1g"), Stream.of(options)).toArray(String[]::new);
+        try (Service service = Service.start(Path.of("target", build, "quarkus-run.jar"), settings, jvm)) {
+            work.accept(new Comparison(table, service, redis));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package dev.ratelimit.benchmarks;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Gathers the figures of interleaved turns, and prints their medians as a Markdown table. */
+final class Table {
+    static final String OURS = "quarkus-rate-limit";
+    static final int TURNS = Integer.getInteger("turns", 3);
+
+    private final String title;
+    private final Map<String, Map<String, List<Double>>> rows = new LinkedHashMap<>();
+
+    Table(String title) {
+        this.title = title;
+    }
+
+    /** Whether {@code -Donly} leaves this row or column in. */
+    static boolean wanted(String name) {
+        return Pattern.compile(System.getProperty("only", "")).matcher(name).find();
+    }
+
+    void add(String row, String column, double figure) {
+        rows.computeIfAbsent(row, _ -> new LinkedHashMap<>())
+                .computeIfAbsent(column, _ -> new ArrayList<>())
+                .add(figure);
+    }
+
+    void print() {
+        List<String> columns = rows.values().stream()
+                .flatMap(row -> row.keySet().stream())
+                .distinct()
+                .toList();
+        System.out.printf(
+                "%n| %s | %s |%n|---|%s%n", title, String.join(" | ", columns), "---:|".repeat(columns.size()));
+        rows.forEach((name, row) -> System.out.printf(
+                "| %s | %s |%n",
+                name,
+                columns.stream()
+                        .map(column -> row.containsKey(column) ? median(row.get(column)) : "")
+                        .collect(Collectors.joining(" | "))));
+    }
+
+    private static String median(List<Double> figures) {
+        double median = figures.stream().sorted().toList().get(figures.size() / 2);
+        return new java.math.BigDecimal(median)
+                .round(new java.math.MathContext(3))
+                .toPlainString();
+    }
+}
