@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Names a bucket: a scope, such as a policy and plan, and a subject in it. The subject's text never leaves it. */
 public final class BucketKey {
-    // A universal hash with a secret seed: a client cannot look for keys that collide or crowd one part of a table.
+    // The seed is secret, so a client cannot look for keys that collide or crowd one part of a table.
     private static final Hasher64 HASHER = secretHasher();
     private static final long ODD_MULTIPLIER = 0x9E3779B97F4A7C15L;
     private static final int SCOPE_BYTES = 8;
@@ -53,7 +53,7 @@ public final class BucketKey {
         this.source = source;
         this.subject = subject;
         this.fingerprint =
-                HASHER.hashBytesToLong(subject.getBytes(UTF_8)) + (scope.fingerprint + source) * ODD_MULTIPLIER;
+                HASHER.hashCharsToLong(subject) + (scope.fingerprint + source) * ODD_MULTIPLIER;
     }
 
     /** 32 URL-safe characters made with SHA-256, the same in every process and release. */
@@ -102,8 +102,7 @@ public final class BucketKey {
     }
 
     private static Hasher64 secretHasher() {
-        SecureRandom random = new SecureRandom();
-        return Hashing.polymurHash2_0(random.nextLong(), random.nextLong());
+        return Hashing.komihash5_0(new SecureRandom().nextLong());
     }
 
     @Override

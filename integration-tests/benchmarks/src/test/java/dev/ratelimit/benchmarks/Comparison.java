@@ -13,7 +13,9 @@ final class Comparison {
     private final Service service;
     private final List<RedisServer> redis;
 
-    private record Measured(Load.Result result, double cpuMicros, double scriptCalls) {}
+    private boolean warm;
+
+private record Measured(Load.Result result, double cpuMicros, double scriptCalls) {}
 
     Comparison(Table table, Service service, List<RedisServer> redis) {
         this.table = table;
@@ -28,10 +30,11 @@ final class Comparison {
             return;
         }
         // Until the compiler has gone quiet, it takes one of the cores.
-        for (int round = 0; round < 2; round++) {
-            unlimited.run(service, 2);
-            loads.forEach(load -> load.run(service, 2));
-        }
+        unlimited.run(service, warm ? 1 : 6);
+for (Load load : loads) {
+ load.run(service, warm ? 3 : 8);
+ warm = true;
+}
         for (int turn = 0; turn < Table.TURNS; turn++) {
             Measured base = measure(unlimited);
             for (Load load : loads) {

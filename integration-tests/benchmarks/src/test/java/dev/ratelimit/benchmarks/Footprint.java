@@ -25,18 +25,20 @@ final class Footprint {
     /** Counts a key's text where the limiter keeps it. */
     static void heap() {
         Table table = new Table("Heap");
-        for (String name : LocalLimiters.NAMES) {
-            long before = usedHeap();
-            Predicate<String> limiter = LocalLimiters.named(name, 100, Duration.ofDays(1));
-            try {
-                LocalLimiters.fill(limiter, Keys.of(KEYS));
-                table.add("Bytes for each key", name, (double) (usedHeap() - before) / KEYS);
-            } finally {
-                Reference.reachabilityFence(limiter);
-            }
-        }
-        table.print();
-    }
+        LocalLimiters.NAMES.forEach(name -> table.add("Bytes for each key", name, bytesPerKey(name)));
+table.print();
+}
+
+private static double bytesPerKey(String name) {
+long before = usedHeap();
+Predicate<String> limiter = LocalLimiters.named(name, 100, Duration.ofDays(1));
+try {
+ LocalLimiters.fill(limiter, Keys.of(KEYS));
+ return (double) (usedHeap() - before) / KEYS;
+} finally {
+ Reference.reachabilityFence(limiter);
+}
+}
 
     private static long usedHeap() {
         System.gc();

@@ -14,10 +14,13 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Each library with a bucket for each key, bounded at two million keys. */
+/** Each library with a bucket for each key. All are bounded at two million keys, and drop idle ones. */
 final class LocalLimiters {
     static final List<String> NAMES = List.of(Table.OURS, "Bucket4j", "Resilience4j", "Guava");
-    private static final int MAX_KEYS = 2_000_000;
+    /** The fastest peer when its cache keeps idle keys, which spares it a second reading of the clock. */
+static final String NO_EXPIRY = "Guava, no expiry";
+
+private static final int MAX_KEYS = 2_000_000;
 
     private LocalLimiters() {}
 
@@ -33,8 +36,7 @@ final class LocalLimiters {
                         .capacity(permits)
                         .refillGreedy(permits, period)
                         .build();
-                var buckets = cache(
-                        _ -> io.github.bucket4j.Bucket.builder().addLimit(limit).build());
+                var buckets = cache(name, _ -> io.github.bucket4j.Bucket.builder().addLimit(limit).build());
                 yield key -> buckets.get(key).tryConsumeAndReturnRemaining(1).isConsumed();
             }
             case "Resilience4j" -> {
@@ -43,12 +45,11 @@ final class LocalLimiters {
                         .limitRefreshPeriod(period)
                         .timeoutDuration(Duration.ZERO)
                         .build();
-                var buckets = cache(key -> io.github.resilience4j.ratelimiter.RateLimiter.of(key, limit));
+                var buckets = cache(name, key -> io.github.resilience4j.ratelimiter.RateLimiter.of(key, limit));
                 yield key -> buckets.get(key).acquirePermission();
             }
-            case "Guava" -> {
-                var buckets = cache(_ ->
-                        com.google.common.util.concurrent.RateLimiter.create((double) permits / period.toSeconds()));
+            case "Guava", NO_EXPIRY -> {
+var buckets = cache(name, _ -> com.google.common.util.concurrent.RateLimiter.create((double) permits / period.toSeconds()));
                 yield key -> buckets.get(key).tryAcquire();
             }
             default -> throw new IllegalArgumentException(name);
@@ -61,7 +62,8 @@ final class LocalLimiters {
                 .isTrue();
     }
 
-    private static <B> LoadingCache<String, B> cache(Function<String, B> bucket) {
-        return Caffeine.newBuilder().maximumSize(MAX_KEYS).build(bucket::apply);
+    private static <B> LoadingCache<String, B> cache(String name, Function<String, B> bucket) {
+Caffeine<Object, Object> bounded = Caffeine.newBuilder().maximumSize(MAX_KEYS);
+return (name.equals(NO_EXPIRY) ? bounded : bounded.expireAfterAccess(Duration.ofHours(1))).build(bucket::apply);
     }
 }

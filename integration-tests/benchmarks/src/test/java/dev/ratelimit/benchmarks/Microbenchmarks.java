@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.openjdk.jmh.results.IterationResult;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -26,16 +27,11 @@ final class Microbenchmarks {
                     String row = String.format(Locale.ROOT, "keys: %,d, threads: %d", keys, threads);
                     if (Table.wanted(row)) {
                         Map<String, Double> nanos = new LinkedHashMap<>();
-                        LocalLimiters.NAMES.forEach(name -> nanos.put(
-                                name,
-                                run(options(LocalDecisions.class, name, 2)
-                                                .param("keys", "" + keys)
-                                                .threads(threads))
-                                        .getPrimaryResult()
-                                        .getScore()));
+                        LocalLimiters.NAMES.forEach(name -> nanos.put(name, nanos(name, keys, threads)));
                         nanos.forEach((name, score) -> table.add(row, name, score));
                         double ours = nanos.remove(Table.OURS);
                         table.add(row, "× best peer", Collections.min(nanos.values()) / ours);
+table.add(row, LocalLimiters.NO_EXPIRY, nanos(LocalLimiters.NO_EXPIRY, keys, threads));
                     }
                 }
             }
@@ -43,7 +39,11 @@ final class Microbenchmarks {
         table.print();
     }
 
-    static void features() {
+    private static double nanos(String name, int keys, int threads) {
+return run(options(LocalDecisions.class, name, 2).param("keys", "" + keys).threads(threads)).getPrimaryResult().getScore();
+}
+
+static void features() {
         Table table = new Table("Operation");
         for (int turn = 0; turn < Table.TURNS; turn++) {
             for (String name :
@@ -58,47 +58,45 @@ final class Microbenchmarks {
         table.print();
     }
 
-    static void redis() {
-        Table table = new Table("Decisions a second");
-        Table latencies = new Table("p99 in µs");
-        for (int turn = 0; turn < Table.TURNS; turn++) {
-            compareOnRedis("10,000 keys", 10_000, 64, table, latencies);
-            compareOnRedis("One hot key", 1, 64, table, latencies);
-            compareOnRedis("One at a time", 10_000, 1, table, latencies);
-        }
-        table.print();
-        latencies.print();
-    }
+static void redis() {
+ Table table = new Table("Decisions a second");
+ Table latencies = new Table("p99 in µs");
+ int kinds = RedisDecisions.WORK.size();
+ for (int turn = 0; turn < Table.TURNS; turn++) {
+  Map<String, List<IterationResult>> results = new LinkedHashMap<>();
+  for (String name : RedisLimiters.NAMES) {
+   RunResult result = run(options(RedisDecisions.class, name, 5 * kinds).measurementIterations(kinds));
+   results.put(name, List.copyOf(result.getAggregatedResult().getIterationResults()));
+  }
+  for (int kind = 0; kind < kinds; kind++) {
+   compareOnRedis(kind, results, table, latencies);
+  }
+ }
+ table.print();
+ latencies.print();
+}
 
-    private static void compareOnRedis(String row, int keys, int inFlight, Table table, Table latencies) {
-        if (!Table.wanted(row)) {
-            return;
-        }
-        Map<String, Double> rates = new HashMap<>();
-        for (String name : RedisLimiters.NAMES) {
-            RunResult result = run(options(RedisDecisions.class, name, 4)
-                    .param("keys", "" + keys)
-                    .param("inFlight", "" + inFlight));
-            rates.put(name, result.getPrimaryResult().getScore());
-            table.add(row, name, rates.get(name));
-            latencies.add(
-                    row,
-                    name,
-                    result.getSecondaryResults().get("p99").getStatistics().getMean() / 1000);
-        }
-        double ours = rates.remove(Table.OURS);
-        double script = rates.remove(RedisLimiters.SCRIPT);
-        table.add(row, "× best library", ours / Collections.max(rates.values()));
-        table.add(row, "× script", ours / script);
-    }
+private static void compareOnRedis(int kind, Map<String, List<IterationResult>> results, Table table, Table latencies) {
+ String row = RedisDecisions.WORK.get(kind).name();
+ Map<String, Double> rates = new HashMap<>();
+ results.forEach((name, iterations) -> {
+  rates.put(name, iterations.get(kind).getPrimaryResult().getScore());
+  table.add(row, name, rates.get(name));
+  latencies.add(row, name, iterations.get(kind).getSecondaryResults().get("p99").getScore() / 1000);
+ });
+ double ours = rates.remove(Table.OURS);
+ double script = rates.remove(RedisLimiters.SCRIPT);
+ table.add(row, "× best library", ours / Collections.max(rates.values()));
+ table.add(row, "× script", ours / script);
+}
 
     private static ChainedOptionsBuilder options(Class<?> benchmark, String subject, int warmUpSeconds) {
         return new OptionsBuilder()
                 .include(benchmark.getName())
                 .param("subject", subject)
                 .forks(1)
-                .warmupIterations(1)
-                .warmupTime(TimeValue.seconds(warmUpSeconds))
+.warmupIterations(warmUpSeconds)
+.warmupTime(TimeValue.seconds(1))
                 .measurementIterations(1)
                 .measurementTime(TimeValue.seconds(2))
                 .shouldFailOnError(true)

@@ -18,7 +18,10 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.TearDown;
 
-/** Admitted decisions on Redis. Each answer starts the next call, so a fixed number are in flight. */
+/**
+ * Admitted decisions on Redis. Each answer starts the next call, so a fixed number are in flight. The iterations take
+ * the kinds of work in turn, because a client needs a long warm-up when it keeps every core busy.
+ */
 @State(Scope.Benchmark)
 @BenchmarkMode(org.openjdk.jmh.annotations.Mode.Throughput)
 public class RedisDecisions {
@@ -29,11 +32,13 @@ public class RedisDecisions {
     @Param(Table.OURS)
     public String subject;
 
-    @Param("10000")
-    public int keys;
+    record Work(String name, int keys, int inFlight) {}
 
-    @Param("64")
-    public int inFlight;
+static final List<Work> WORK = List.of(new Work("10,000 keys", 10_000, 64), new Work("One hot key", 1, 64), new Work("One at a time", 10_000, 1));
+
+private int iterations;
+private int keys;
+private int inFlight;
 
     private final List<AutoCloseable> opened = new ArrayList<>();
     private String[] all;
@@ -52,11 +57,18 @@ public class RedisDecisions {
     public void connect() {
         RedisServer redis = RedisServer.started();
         opened.add(redis);
-        all = Keys.of(keys);
+        all = Keys.of(10_000);
         limiter = RedisLimiters.named(subject, redis.url(), all, opened);
     }
 
-    @TearDown
+    @Setup(org.openjdk.jmh.annotations.Level.Iteration)
+public void takeNextWork() {
+ Work work = WORK.get(iterations++ % WORK.size());
+ keys = work.keys();
+ inFlight = work.inFlight();
+}
+
+@TearDown
     public void close() throws Exception {
         for (AutoCloseable resource : opened.reversed()) {
             resource.close();
@@ -77,7 +89,7 @@ public class RedisDecisions {
 
     private void call(int left, CompletableFuture<Void> chain) {
         long start = left % TIMED_ONE_IN == 0 ? System.nanoTime() : 0;
-        var _ = limiter.apply(all[ThreadLocalRandom.current().nextInt(all.length)])
+        var _ = limiter.apply(all[ThreadLocalRandom.current().nextInt(keys)])
                 .whenComplete((_, failure) -> {
                     if (start != 0) {
                         LATENCIES.recordValue(System.nanoTime() - start);

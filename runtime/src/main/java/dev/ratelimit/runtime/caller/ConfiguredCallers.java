@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.caller;
 
+import dev.ratelimit.runtime.config.RateLimitConfig;
+
 import dev.ratelimit.Caller;
 import dev.ratelimit.Rate;
 import dev.ratelimit.runtime.config.CallerConfig;
@@ -26,19 +28,18 @@ public final class ConfiguredCallers {
     private final Map<String, Caller> byApiKey = new HashMap<>();
     private final Map<String, Caller> byId = new HashMap<>();
 
-    public ConfiguredCallers(Map<String, CallerConfig> configs, Settings root, Policies policies) {
-        configs.forEach((id, config) -> {
+    public ConfiguredCallers(RateLimitConfig all, Settings root, Policies policies) {
+CallerConfig.group(all.callers(), root).forEach((id, config) -> {
             Settings settings = root.under("callers", id);
-            String plan = settings.read("plan", config.plan(), policies.plans()::known);
-            Map<String, String> attributes = new HashMap<>();
-            config.attributes().forEach((name, value) -> attributes.put(name, Spelling.trim(value)));
+            String plan = settings.read("plan", config.get("plan"), policies.plans()::known);
+            
             Caller caller = withOwnLimit(
-                    new Caller(Caller.Source.API_KEY, id, id, plan, attributes, Map.of()),
+                    new Caller(Caller.Source.API_KEY, id, id, plan, config.attributes(), Map.of()),
                     config,
                     settings,
                     policies.root());
             byId.put(id, caller);
-            addKey(Spelling.trim(config.apiKey().orElse("")), caller, settings);
+            addKey(config.get("api-key").orElse(""), caller, settings);
         });
     }
 
@@ -57,8 +58,8 @@ public final class ConfiguredCallers {
     }
 
     private static Caller withOwnLimit(Caller caller, CallerConfig config, Settings settings, Policy policy) {
-        Rate rate = settings.read("limit", config.limit(), Rate::parse);
-        Long burst = settings.read("burst", config.burst(), Settings.between(1, Rate.MAX_PERMITS));
+        Rate rate = settings.read("limit", config.get("limit"), Rate::parse);
+        Long burst = settings.read("burst", config.get("burst"), Settings.between(1, Rate.MAX_PERMITS));
         if ((rate == null && burst == null) || policy.isOff()) {
             return caller;
         }

@@ -4,6 +4,7 @@ import io.quarkus.runtime.annotations.ConfigDocMapKey;
 import io.quarkus.runtime.annotations.ConfigPhase;
 import io.quarkus.runtime.annotations.ConfigRoot;
 import io.smallrye.config.ConfigMapping;
+import io.smallrye.config.ConfigValue;
 import io.smallrye.config.WithDefault;
 import io.smallrye.config.WithParentName;
 import java.util.Map;
@@ -50,9 +51,12 @@ public interface RateLimitConfig {
     @ConfigDocMapKey("policy")
     Map<String, PolicyConfig> policies();
 
-    /** Callers that an API key identifies. */
-    @ConfigDocMapKey("id")
-    Map<String, CallerConfig> callers();
+    /**
+ * A caller that an API key identifies. Its settings are `api-key` (required), `plan`, `attributes.name`, and
+ * `limit` and `burst`, which replace the plan's in the default policy.
+ */
+@ConfigDocMapKey("id.setting")
+Map<String, ConfigValue> callers();
 
     /** REST clients with `@RateLimitAware`, by config key or by the interface's name. */
     @ConfigDocMapKey("client")

@@ -20,7 +20,8 @@ public final class UnknownSettings {
                 .map(PropertyName::new)
                 .collect(Collectors.toSet());
         for (String name : config.getPropertyNames()) {
-            if (isOurs(name) && !known.contains(new PropertyName(name))) {
+            // CallerConfig checks the names under callers.
+if (isOurs(name) && !name.startsWith(settings.nameOf("callers.")) && !known.contains(new PropertyName(name))) {
                 settings.report(name + ": there is no such setting. Keys are in lower case; for an environment "
                         + "variable with a dash in a name, also list the key in application.properties");
             }

@@ -57,7 +57,7 @@ public final class Engine implements RateLimiter, RateLimitTesting, AutoCloseabl
         LocalStore local = new LocalStore(clock, general.maxKeys(), general.maxUsageKeys());
         stores = new Stores(local, clock, surroundings.stores(), surroundings.watcher());
         policies = new Policies(config, settings, stores, general.enabled());
-        callers = new ConfiguredCallers(config.callers(), general.enabled() ? settings : new Settings(), policies);
+        callers = new ConfiguredCallers(config, general.enabled() ? settings : new Settings(), policies);
         addresses = new Addresses(general.ipv6Prefix());
         slots = new HeldSlots(clock, general.leaseTime(), general.maxHold());
         usage = general.usageEnabled() ? new UsageCounter(clock) : null;

@@ -16,7 +16,7 @@ final class Cell extends Bucket {
     private static final int FREE = 0;
     private static final int LOCKED = 1;
     private static final int DROPPED = 2;
-    private static final int SPINS_BEFORE_YIELD = 4;
+    private static final int YIELDS_PER_COLLISION = 16;
     private static final Limit NO_RATE = new Limit(1, Duration.ofSeconds(1), 1, Duration.ZERO, 0);
     private static final VarHandle STATE = stateHandle();
 
@@ -33,19 +33,18 @@ final class Cell extends Bucket {
         this.fingerprint = fingerprint;
     }
 
-    /** Returns false if the cell was dropped. The lock is held for a few dozen instructions, so waiters spin. */
+    /**
+ * Returns false if the cell was dropped. A thread that collides stays away for a few microseconds: that lets
+ * the holder keep the cache line for several decisions, which beats passing it back and forth for each.
+ */
     @SuppressWarnings("ThreadPriorityCheck") // a holder that lost its core must get it back
     boolean lock() {
-        for (int attempt = 0; ; attempt++) {
+        while (true) {
             int seen = (int) STATE.compareAndExchangeAcquire(this, FREE, LOCKED);
             if (seen != LOCKED) {
                 return seen == FREE;
             }
-            if (attempt < SPINS_BEFORE_YIELD) {
-                Thread.onSpinWait();
-            } else {
-                Thread.yield();
-            }
+            for (int i = 0; i < YIELDS_PER_COLLISION; i++) { Thread.yield(); }
         }
     }
 

@@ -20,10 +20,12 @@ final class Lane {
     /** Keeps one run of the script well under a millisecond. */
     static final int MAX_BATCH_WEIGHT = 128;
 
-    /** Two, so that Redis works on one batch while this side handles the other. */
+    /** Two under load, so that Redis works on one batch while this side handles the other. */
     private static final int SMALL_BATCHES_IN_FLIGHT = 2;
 
     private static final int FULL_BATCHES_IN_FLIGHT = 64;
+/** Below this, the cost of a second call outweighs what it would overlap. */
+private static final int WORTH_SPLITTING = 16;
     private static final long RESHARD_PAUSE_MILLIS = 10;
     private static final int MAX_RESENDS = 50;
 
@@ -33,6 +35,7 @@ final class Lane {
     private final AtomicInteger waiting;
     private final Queue<Call> queue = new ArrayDeque<>();
     private int inFlight;
+private int unfinishedCalls;
     private boolean flushing;
 
     /** Lowers {@code waiting} for each call that it ends. */
@@ -45,6 +48,7 @@ final class Lane {
 
     void add(Call call) {
         queue.add(call);
+unfinishedCalls++;
     }
 
     void flush() {
@@ -54,9 +58,7 @@ final class Lane {
         }
         flushing = true;
         try {
-            while (!queue.isEmpty()
-                    && inFlight
-                            < (queue.size() < MAX_BATCH_WEIGHT ? SMALL_BATCHES_IN_FLIGHT : FULL_BATCHES_IN_FLIGHT)) {
+            while (!queue.isEmpty() && inFlight < batchesAllowed()) {
                 start(takeBatch(), 0);
             }
         } finally {
@@ -64,9 +66,17 @@ final class Lane {
         }
     }
 
-    private List<Call> takeBatch() {
-        List<Call> calls = new ArrayList<>(Math.min(queue.size(), MAX_BATCH_WEIGHT));
-        for (int weight = 0; weight < MAX_BATCH_WEIGHT && !queue.isEmpty(); ) {
+    private int batchesAllowed() {
+ if (queue.size() < WORTH_SPLITTING) { return 1; }
+ return queue.size() < MAX_BATCH_WEIGHT ? SMALL_BATCHES_IN_FLIGHT : FULL_BATCHES_IN_FLIGHT;
+}
+
+/** Takes no more than an even share, since Redis would idle behind a small batch that follows a large one. */
+private List<Call> takeBatch() {
+int share = Math.max(WORTH_SPLITTING, Math.ceilDiv(unfinishedCalls, SMALL_BATCHES_IN_FLIGHT));
+int most = Math.min(queue.size(), share);
+List<Call> calls = new ArrayList<>(Math.min(most, MAX_BATCH_WEIGHT));
+for (int weight = 0; weight < MAX_BATCH_WEIGHT && calls.size() < most; ) {
             Call call = queue.remove();
             weight += call.weight();
             calls.add(call);
@@ -130,7 +140,8 @@ final class Lane {
 
     private void finish(Batch batch, @Nullable Throwable failure) {
         inFlight--;
-        waiting.addAndGet(-batch.calls.size());
+        unfinishedCalls -= batch.calls.size();
+waiting.addAndGet(-batch.calls.size());
         // Redis gets its next work before the callers get their answers.
         flush();
         for (Call call : batch.calls) {

@@ -32,7 +32,9 @@ end
 -- Rates. A value is: used, time, unit, drain; and only if any of them counts: window left, drawn, refusals.
 
 local stored = #KEYS > 0 and call('MGET', unpack(KEYS))
-local buckets, limits = {}, {}
+local limits = {}
+-- The buckets, by their place in KEYS. A table for each would cost more to collect than to decide on.
+local used, limit_of, window_left, drawn, refusals = {}, {}, {}, {}, {}
 
 local function limit_at(place)
   local permits, burst, window, penalty, unit, drain = unpack_struct('<dddddd', ARGV[place])
@@ -42,120 +44,125 @@ local function limit_at(place)
   return limit
 end
 
-local function empty(bucket)
-  bucket.used, bucket.window_left, bucket.refusals = 0, 0, 0
+-- Where a window or a count of refusals is zero, it is nil.
+local function empty(key)
+  used[key] = 0
+  if window_left[key] or refusals[key] then
+    window_left[key], refusals[key] = nil, nil
+  end
 end
 
+-- Returns the unit that the bucket was stored in.
 local function load(key, limit)
   local value = stored[key]
-  local used, time, unit, drain, window_left, drawn, refusals = 0, now, limit.unit, limit.drain, 0, 0, 0
-  if value then
-    used, time, unit, drain = unpack_struct('<dddd', value)
-    if #value > 32 then
-      window_left, drawn, refusals = unpack_struct('<ddd', value, 33)
-    end
+  if not value then
+    used[key] = 0
+    return limit.unit
   end
-  if now > time then
-    used = used - (now - time) * drain
-    window_left = window_left > now - time and window_left - (now - time) or 0
+  local amount, time, unit, drain = unpack_struct('<dddd', value)
+  local elapsed = now > time and now - time or 0
+  amount = amount - elapsed * drain
+  used[key] = amount > 0 and amount or 0
+  if amount > 0 and #value > 32 then
+    local window, drawn_in_it, refused = unpack_struct('<ddd', value, 33)
+    window_left[key] = window > elapsed and window - elapsed or nil
+    drawn[key] = drawn_in_it
+    refusals[key] = refused > 0 and refused or nil
   end
-  local bucket = { used = used, unit = unit, drain = drain, window_left = window_left, drawn = drawn,
-                   refusals = refusals }
-  if used <= 0 then
-    empty(bucket)
-  end
-  buckets[key] = bucket
-  return bucket
+  return unit
 end
 
-local function add(bucket, limit, permits)
-  local before = bucket.used
-  local used = before + permits * limit.unit
-  bucket.used = used
-  if used <= 0 then
-    empty(bucket)
+local function add(key, limit, permits)
+  local before = used[key]
+  local after = before + permits * limit.unit
+  used[key] = after
+  if after <= 0 then
+    empty(key)
   elseif before > limit.overdraft_from then
-    bucket.drawn = bucket.drawn + permits * limit.unit
-  elseif used > limit.overdraft_from then
-    bucket.window_left, bucket.drawn = limit.window, used
+    drawn[key] = (drawn[key] or 0) + permits * limit.unit
+  elseif after > limit.overdraft_from then
+    window_left[key], drawn[key] = limit.window, after
   end
 end
 
-local function penalty_so_far(bucket, limit)
-  return min(max(0, bucket.refusals - limit.permits) * limit.penalty, limit.permits)
+local function penalty_so_far(key, limit)
+  return min(max(0, (refusals[key] or 0) - limit.permits) * limit.penalty, limit.permits)
 end
 
-local function refuse(bucket, limit, times)
+local function refuse(key, limit, times)
   if limit.penalty > 0 then
-    local before = penalty_so_far(bucket, limit)
-    bucket.refusals = min(bucket.refusals + times, 2147483647)
-    add(bucket, limit, penalty_so_far(bucket, limit) - before)
+    local before = penalty_so_far(key, limit)
+    refusals[key] = min((refusals[key] or 0) + times, 2147483647)
+    add(key, limit, penalty_so_far(key, limit) - before)
   end
 end
 
-local function excess(bucket, limit, cost)
+local function excess(key, limit, cost)
   local ceiling = (limit.burst - cost) * limit.unit
-  if bucket.used > limit.overdraft_from and (bucket.window_left == 0 or bucket.drawn > ceiling) then
-    return bucket.used - min(ceiling, limit.overdraft_from)
+  if used[key] > limit.overdraft_from and (not window_left[key] or drawn[key] > ceiling) then
+    return used[key] - min(ceiling, limit.overdraft_from)
   end
-  return bucket.used - ceiling
+  return used[key] - ceiling
 end
 
 local function examine_rate(kind, key, terms, amount, earlier_refusals)
   local limit = limits[terms] or limit_at(terms)
-  local bucket = buckets[key] or load(key, limit)
-  if bucket.unit ~= limit.unit then
-    bucket.used = ceil(bucket.used / bucket.unit * limit.unit)
-    bucket.drawn = ceil(bucket.drawn / bucket.unit * limit.unit)
-    bucket.unit = limit.unit
+  local unit = limit_of[key] and limit_of[key].unit or load(key, limit)
+  limit_of[key] = limit
+  if unit ~= limit.unit then
+    used[key] = ceil(used[key] / unit * limit.unit)
+    drawn[key] = ceil((drawn[key] or 0) / unit * limit.unit)
   end
-  bucket.drain = limit.drain
-  if bucket.used <= limit.overdraft_from then
-    bucket.window_left = 0
+  if window_left[key] and used[key] <= limit.overdraft_from then
+    window_left[key] = nil
   end
   if earlier_refusals > 0 then
-    refuse(bucket, limit, earlier_refusals)
+    refuse(key, limit, earlier_refusals)
   end
-  return kind > PEEK or excess(bucket, limit, amount) <= 0
+  return kind > PEEK or excess(key, limit, amount) <= 0
 end
 
 local function conclude_rate(kind, key, terms, amount, fits, admitted)
-  local limit, bucket, wait = limits[terms], buckets[key], 0
+  local limit, wait = limits[terms], 0
   if not fits then
     if kind ~= PEEK then
-      refuse(bucket, limit, 1)
+      refuse(key, limit, 1)
     end
-    wait = min(ceil(excess(bucket, limit, amount) / limit.drain), LONGEST)
+    wait = min(ceil(excess(key, limit, amount) / limit.drain), LONGEST)
   elseif kind == ADJUST then
-    add(bucket, limit, amount)
+    add(key, limit, amount)
   elseif kind == RESET then
-    empty(bucket)
+    empty(key)
   elseif admitted and kind ~= PEEK then
-    bucket.refusals = 0
+    if refusals[key] then
+      refusals[key] = nil
+    end
     if kind == ACQUIRE then
-      add(bucket, limit, amount)
+      add(key, limit, amount)
     end
   end
-  answer(bucket.used, wait, bucket.refusals)
+  answer(used[key], wait, refusals[key] or 0)
 end
 
 -- Each bucket is written once, however often the batch drew on it. It expires just after it is full again.
 local function save_buckets()
   local spelled = {} -- turning a number into text costs as much as the SET
-  for key, bucket in pairs(buckets) do
-    if bucket.used > 0 then
-      local seconds = ceil(bucket.used / bucket.drain / 1000000) + 1
+  for key = 1, #KEYS do
+    local limit, amount = limit_of[key], used[key]
+    if limit and amount > 0 then
+      local seconds = amount / limit.drain / 1000000 + 2
+      seconds = seconds - seconds % 1
       local expiry = spelled[seconds]
       if not expiry then
         expiry = string.format('%d', min(seconds, LONGEST / 1000000))
         spelled[seconds] = expiry
       end
       local value
-      if bucket.window_left > 0 or bucket.refusals > 0 then
-        value = pack('<ddddddd', bucket.used, now, bucket.unit, bucket.drain, bucket.window_left, bucket.drawn,
-          bucket.refusals)
+      if window_left[key] or refusals[key] then
+        value = pack('<ddddddd', amount, now, limit.unit, limit.drain, window_left[key] or 0, drawn[key] or 0,
+          refusals[key] or 0)
       else
-        value = pack('<dddd', bucket.used, now, bucket.unit, bucket.drain)
+        value = pack('<dddd', amount, now, limit.unit, limit.drain)
       end
       call('SET', KEYS[key], value, 'EX', expiry)
     elseif stored[key] then
