@@ -25,7 +25,7 @@ final class Lane {
 
     private static final int FULL_BATCHES_IN_FLIGHT = 64;
 /** Below this, the cost of a second call outweighs what it would overlap. */
-private static final int WORTH_SPLITTING = 16;
+private static final int WORTH_SPLITTING = 32;
     private static final long RESHARD_PAUSE_MILLIS = 10;
     private static final int MAX_RESENDS = 50;
 
