@@ -92,6 +92,12 @@
             <artifactId>quarkus-config-yaml-deployment</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>4.55.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -7,6 +7,7 @@ import dev.ratelimit.RefusalFormat;
 import dev.ratelimit.runtime.Assembly;
 import dev.ratelimit.runtime.Lifecycle;
 import dev.ratelimit.runtime.RateLimitRecorder;
+import dev.ratelimit.runtime.config.UnknownSettings;
 import dev.ratelimit.runtime.endpoint.Declarations;
 import dev.ratelimit.runtime.endpoint.DeclaredEndpoint;
 import dev.ratelimit.runtime.http.CurrentAdmission;
@@ -168,7 +169,10 @@ class RateLimitProcessor {
                 .bind(annotations);
         annotations.reportUnreached();
         misuses.failIfAny();
-        recorder.declare(beans.getValue(), endpoints, root.getRootPath(), own.getNonApplicationRootPath());
+        recorder.declare(
+                beans.getValue(),
+                new Declarations.Findings(
+                        endpoints, root.getRootPath(), own.getNonApplicationRootPath(), UnknownSettings.knownKeys()));
     }
 
     private static boolean hasOwnMapper(List<ExceptionMapperBuildItem> registered, IndexView index) {

@@ -38,9 +38,10 @@ import org.eclipse.microprofile.config.ConfigProvider;
 public class Assembly {
     @Produces
     @Singleton
-    Settings settings() {
+    Settings settings(Declarations declarations) {
         Settings settings = new Settings();
-        UnknownSettings.report(ConfigProvider.getConfig(), settings);
+        UnknownSettings.report(
+                ConfigProvider.getConfig(), declarations.findings().settingKeys(), settings);
         return settings;
     }
 

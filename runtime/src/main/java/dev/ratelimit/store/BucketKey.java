@@ -52,8 +52,7 @@ public final class BucketKey {
         this.scope = scope;
         this.source = source;
         this.subject = subject;
-        this.fingerprint =
-                HASHER.hashCharsToLong(subject) + (scope.fingerprint + source) * ODD_MULTIPLIER;
+        this.fingerprint = HASHER.hashCharsToLong(subject) + (scope.fingerprint + source) * ODD_MULTIPLIER;
     }
 
     /** 32 URL-safe characters made with SHA-256, the same in every process and release. */

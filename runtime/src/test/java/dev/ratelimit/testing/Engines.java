@@ -40,7 +40,7 @@ public final class Engines {
                 .build();
         RateLimitConfig config = source.getConfigMapping(RateLimitConfig.class);
         Settings settings = new Settings();
-        UnknownSettings.report(source, settings);
+        UnknownSettings.report(source, UnknownSettings.knownKeys(), settings);
         Engine engine = new Engine(
                 config,
                 GeneralSettings.read(config, settings, false),

@@ -28,9 +28,15 @@ public record Service(Process process, int port, Path log) implements AutoClosea
      * @param settings properties, without {@code quarkus.rate-limit.} unless they have another prefix
      */
     public static Service start(Path application, String settings, String... jvmOptions) {
+        return start(new ProcessBuilder(), application, settings, jvmOptions);
+    }
+
+    /** The same, with the working directory and environment of a builder. */
+    public static Service start(ProcessBuilder place, Path application, String settings, String... jvmOptions) {
         int port = Loopback.freePort();
         boolean jar = application.toString().endsWith(".jar");
-        List<String> command = new ArrayList<>(List.of(jar ? "java" : application.toString()));
+        List<String> command = new ArrayList<>(
+                List.of(jar ? "java" : application.toAbsolutePath().toString()));
         command.addAll(List.of(jvmOptions));
         try {
             Path folder = Files.createTempDirectory(Files.createDirectories(Path.of("target")), "service")
@@ -47,9 +53,9 @@ public record Service(Process process, int port, Path log) implements AutoClosea
                     "-Dquarkus.http.host=127.0.0.1",
                     "-Dquarkus.http.port=" + port,
                     "-Dquarkus.config.locations=" + file));
-            command.addAll(jar ? List.of("-jar", application.toString()) : List.of());
+            command.addAll(jar ? List.of("-jar", application.toAbsolutePath().toString()) : List.of());
             Path log = folder.resolve("log");
-            Process process = new ProcessBuilder(command)
+            Process process = place.command(command)
                     .redirectErrorStream(true)
                     .redirectOutput(log.toFile())
                     .start();

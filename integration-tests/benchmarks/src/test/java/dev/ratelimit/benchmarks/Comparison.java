@@ -15,7 +15,7 @@ final class Comparison {
 
     private boolean warm;
 
-private record Measured(Load.Result result, double cpuMicros, double scriptCalls) {}
+    private record Measured(Load.Result result, double cpuMicros, double scriptCalls) {}
 
     Comparison(Table table, Service service, List<RedisServer> redis) {
         this.table = table;
@@ -31,10 +31,10 @@ private record Measured(Load.Result result, double cpuMicros, double scriptCalls
         }
         // Until the compiler has gone quiet, it takes one of the cores.
         unlimited.run(service, warm ? 1 : 6);
-for (Load load : loads) {
- load.run(service, warm ? 3 : 8);
- warm = true;
-}
+        for (Load load : loads) {
+            load.run(service, warm ? 3 : 8);
+            warm = true;
+        }
         for (int turn = 0; turn < Table.TURNS; turn++) {
             Measured base = measure(unlimited);
             for (Load load : loads) {
@@ -47,6 +47,7 @@ for (Load load : loads) {
                 table.add(load.name(), "p99 µs", limited.result().p99Micros());
                 table.add(load.name(), "Unlimited p99 µs", base.result().p99Micros());
                 table.add(load.name(), "Added CPU µs", limited.cpuMicros() - base.cpuMicros());
+                table.add(load.name(), "Unlimited CPU µs", base.cpuMicros());
                 if (!redis.isEmpty()) {
                     table.add(load.name(), "Script calls in 1,000", 1000 * limited.scriptCalls());
                 }

@@ -26,19 +26,19 @@ final class Footprint {
     static void heap() {
         Table table = new Table("Heap");
         LocalLimiters.NAMES.forEach(name -> table.add("Bytes for each key", name, bytesPerKey(name)));
-table.print();
-}
+        table.print();
+    }
 
-private static double bytesPerKey(String name) {
-long before = usedHeap();
-Predicate<String> limiter = LocalLimiters.named(name, 100, Duration.ofDays(1));
-try {
- LocalLimiters.fill(limiter, Keys.of(KEYS));
- return (double) (usedHeap() - before) / KEYS;
-} finally {
- Reference.reachabilityFence(limiter);
-}
-}
+    private static double bytesPerKey(String name) {
+        long before = usedHeap();
+        Predicate<String> limiter = LocalLimiters.named(name, 100, Duration.ofDays(1));
+        try {
+            LocalLimiters.fill(limiter, Keys.of(KEYS));
+            return (double) (usedHeap() - before) / KEYS;
+        } finally {
+            Reference.reachabilityFence(limiter);
+        }
+    }
 
     private static long usedHeap() {
         System.gc();

@@ -166,8 +166,8 @@ final class Http {
             List<RedisServer> redis,
             Consumer<Comparison> work,
             String... options) {
-        String[] jvm =
-                Stream.concat(Stream.of("-Xms1g", "-Xmx1g"), Stream.of(options)).toArray(String[]::new);
+        String[] jvm = Stream.concat(Stream.of("-Xms1g", "-Xmx1g", "-XX:+AlwaysPreTouch"), Stream.of(options))
+                .toArray(String[]::new);
         try (Service service = Service.start(Path.of("target", build, "quarkus-run.jar"), settings, jvm)) {
             work.accept(new Comparison(table, service, redis));
         }

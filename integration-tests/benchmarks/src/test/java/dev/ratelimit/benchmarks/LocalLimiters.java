@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 final class LocalLimiters {
     static final List<String> NAMES = List.of(Table.OURS, "Bucket4j", "Resilience4j", "Guava");
     /** The fastest peer when its cache keeps idle keys, which spares it a second reading of the clock. */
-static final String NO_EXPIRY = "Guava, no expiry";
+    static final String NO_EXPIRY = "Guava, no expiry";
 
-private static final int MAX_KEYS = 2_000_000;
+    private static final int MAX_KEYS = 2_000_000;
 
     private LocalLimiters() {}
 
@@ -36,7 +36,9 @@ private static final int MAX_KEYS = 2_000_000;
                         .capacity(permits)
                         .refillGreedy(permits, period)
                         .build();
-                var buckets = cache(name, _ -> io.github.bucket4j.Bucket.builder().addLimit(limit).build());
+                var buckets = cache(
+                        name,
+                        _ -> io.github.bucket4j.Bucket.builder().addLimit(limit).build());
                 yield key -> buckets.get(key).tryConsumeAndReturnRemaining(1).isConsumed();
             }
             case "Resilience4j" -> {
@@ -49,7 +51,10 @@ private static final int MAX_KEYS = 2_000_000;
                 yield key -> buckets.get(key).acquirePermission();
             }
             case "Guava", NO_EXPIRY -> {
-var buckets = cache(name, _ -> com.google.common.util.concurrent.RateLimiter.create((double) permits / period.toSeconds()));
+                var buckets = cache(
+                        name,
+                        _ -> com.google.common.util.concurrent.RateLimiter.create(
+                                (double) permits / period.toSeconds()));
                 yield key -> buckets.get(key).tryAcquire();
             }
             default -> throw new IllegalArgumentException(name);
@@ -63,7 +68,7 @@ var buckets = cache(name, _ -> com.google.common.util.concurrent.RateLimiter.cre
     }
 
     private static <B> LoadingCache<String, B> cache(String name, Function<String, B> bucket) {
-Caffeine<Object, Object> bounded = Caffeine.newBuilder().maximumSize(MAX_KEYS);
-return (name.equals(NO_EXPIRY) ? bounded : bounded.expireAfterAccess(Duration.ofHours(1))).build(bucket::apply);
+        Caffeine<Object, Object> bounded = Caffeine.newBuilder().maximumSize(MAX_KEYS);
+        return (name.equals(NO_EXPIRY) ? bounded : bounded.expireAfterAccess(Duration.ofHours(1))).build(bucket::apply);
     }
 }

@@ -31,7 +31,7 @@ final class Microbenchmarks {
                         nanos.forEach((name, score) -> table.add(row, name, score));
                         double ours = nanos.remove(Table.OURS);
                         table.add(row, "× best peer", Collections.min(nanos.values()) / ours);
-table.add(row, LocalLimiters.NO_EXPIRY, nanos(LocalLimiters.NO_EXPIRY, keys, threads));
+                        table.add(row, LocalLimiters.NO_EXPIRY, nanos(LocalLimiters.NO_EXPIRY, keys, threads));
                     }
                 }
             }
@@ -40,10 +40,14 @@ table.add(row, LocalLimiters.NO_EXPIRY, nanos(LocalLimiters.NO_EXPIRY, keys, thr
     }
 
     private static double nanos(String name, int keys, int threads) {
-return run(options(LocalDecisions.class, name, 2).param("keys", "" + keys).threads(threads)).getPrimaryResult().getScore();
-}
+        return run(options(LocalDecisions.class, name, 2)
+                        .param("keys", "" + keys)
+                        .threads(threads))
+                .getPrimaryResult()
+                .getScore();
+    }
 
-static void features() {
+    static void features() {
         Table table = new Table("Operation");
         for (int turn = 0; turn < Table.TURNS; turn++) {
             for (String name :
@@ -58,45 +62,50 @@ static void features() {
         table.print();
     }
 
-static void redis() {
- Table table = new Table("Decisions a second");
- Table latencies = new Table("p99 in µs");
- int kinds = RedisDecisions.WORK.size();
- for (int turn = 0; turn < Table.TURNS; turn++) {
-  Map<String, List<IterationResult>> results = new LinkedHashMap<>();
-  for (String name : RedisLimiters.NAMES) {
-   RunResult result = run(options(RedisDecisions.class, name, 5 * kinds).measurementIterations(kinds));
-   results.put(name, List.copyOf(result.getAggregatedResult().getIterationResults()));
-  }
-  for (int kind = 0; kind < kinds; kind++) {
-   compareOnRedis(kind, results, table, latencies);
-  }
- }
- table.print();
- latencies.print();
-}
+    static void redis() {
+        Table table = new Table("Decisions a second");
+        Table latencies = new Table("p99 in µs");
+        int kinds = RedisDecisions.WORK.size();
+        for (int turn = 0; turn < Table.TURNS; turn++) {
+            Map<String, List<IterationResult>> results = new LinkedHashMap<>();
+            for (String name : RedisLimiters.NAMES) {
+                RunResult result =
+                        run(options(RedisDecisions.class, name, 5 * kinds).measurementIterations(kinds));
+                results.put(name, List.copyOf(result.getAggregatedResult().getIterationResults()));
+            }
+            for (int kind = 0; kind < kinds; kind++) {
+                compareOnRedis(kind, results, table, latencies);
+            }
+        }
+        table.print();
+        latencies.print();
+    }
 
-private static void compareOnRedis(int kind, Map<String, List<IterationResult>> results, Table table, Table latencies) {
- String row = RedisDecisions.WORK.get(kind).name();
- Map<String, Double> rates = new HashMap<>();
- results.forEach((name, iterations) -> {
-  rates.put(name, iterations.get(kind).getPrimaryResult().getScore());
-  table.add(row, name, rates.get(name));
-  latencies.add(row, name, iterations.get(kind).getSecondaryResults().get("p99").getScore() / 1000);
- });
- double ours = rates.remove(Table.OURS);
- double script = rates.remove(RedisLimiters.SCRIPT);
- table.add(row, "× best library", ours / Collections.max(rates.values()));
- table.add(row, "× script", ours / script);
-}
+    private static void compareOnRedis(
+            int kind, Map<String, List<IterationResult>> results, Table table, Table latencies) {
+        String row = RedisDecisions.WORK.get(kind).name();
+        Map<String, Double> rates = new HashMap<>();
+        results.forEach((name, iterations) -> {
+            rates.put(name, iterations.get(kind).getPrimaryResult().getScore());
+            table.add(row, name, rates.get(name));
+            latencies.add(
+                    row,
+                    name,
+                    iterations.get(kind).getSecondaryResults().get("p99").getScore() / 1000);
+        });
+        double ours = rates.remove(Table.OURS);
+        double script = rates.remove(RedisLimiters.SCRIPT);
+        table.add(row, "× best library", ours / Collections.max(rates.values()));
+        table.add(row, "× script", ours / script);
+    }
 
     private static ChainedOptionsBuilder options(Class<?> benchmark, String subject, int warmUpSeconds) {
         return new OptionsBuilder()
                 .include(benchmark.getName())
                 .param("subject", subject)
                 .forks(1)
-.warmupIterations(warmUpSeconds)
-.warmupTime(TimeValue.seconds(1))
+                .warmupIterations(warmUpSeconds)
+                .warmupTime(TimeValue.seconds(1))
                 .measurementIterations(1)
                 .measurementTime(TimeValue.seconds(2))
                 .shouldFailOnError(true)

@@ -34,11 +34,12 @@ public class RedisDecisions {
 
     record Work(String name, int keys, int inFlight) {}
 
-static final List<Work> WORK = List.of(new Work("10,000 keys", 10_000, 64), new Work("One hot key", 1, 64), new Work("One at a time", 10_000, 1));
+    static final List<Work> WORK = List.of(
+            new Work("10,000 keys", 10_000, 64), new Work("One hot key", 1, 64), new Work("One at a time", 10_000, 1));
 
-private int iterations;
-private int keys;
-private int inFlight;
+    private int iterations;
+    private int keys;
+    private int inFlight;
 
     private final List<AutoCloseable> opened = new ArrayList<>();
     private String[] all;
@@ -62,13 +63,13 @@ private int inFlight;
     }
 
     @Setup(org.openjdk.jmh.annotations.Level.Iteration)
-public void takeNextWork() {
- Work work = WORK.get(iterations++ % WORK.size());
- keys = work.keys();
- inFlight = work.inFlight();
-}
+    public void takeNextWork() {
+        Work work = WORK.get(iterations++ % WORK.size());
+        keys = work.keys();
+        inFlight = work.inFlight();
+    }
 
-@TearDown
+    @TearDown
     public void close() throws Exception {
         for (AutoCloseable resource : opened.reversed()) {
             resource.close();
@@ -89,18 +90,17 @@ public void takeNextWork() {
 
     private void call(int left, CompletableFuture<Void> chain) {
         long start = left % TIMED_ONE_IN == 0 ? System.nanoTime() : 0;
-        var _ = limiter.apply(all[ThreadLocalRandom.current().nextInt(keys)])
-                .whenComplete((_, failure) -> {
-                    if (start != 0) {
-                        LATENCIES.recordValue(System.nanoTime() - start);
-                    }
-                    if (failure != null) {
-                        chain.completeExceptionally(failure);
-                    } else if (left == 1) {
-                        chain.complete(null);
-                    } else {
-                        call(left - 1, chain);
-                    }
-                });
+        var _ = limiter.apply(all[ThreadLocalRandom.current().nextInt(keys)]).whenComplete((_, failure) -> {
+            if (start != 0) {
+                LATENCIES.recordValue(System.nanoTime() - start);
+            }
+            if (failure != null) {
+                chain.completeExceptionally(failure);
+            } else if (left == 1) {
+                chain.complete(null);
+            } else {
+                call(left - 1, chain);
+            }
+        });
     }
 }

@@ -10,6 +10,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.Map;
 
 /** Processes of the packaged sample service. */
 final class Sample {
@@ -19,6 +20,12 @@ final class Sample {
 
     static Service start(String settings) {
         return Service.start(RUNNER, settings, "-Xmx256m", "-XX:TieredStopAtLevel=1");
+    }
+
+    static Service startIn(Path folder, Map<String, String> environment) {
+        ProcessBuilder place = new ProcessBuilder().directory(folder.toFile());
+        place.environment().putAll(environment);
+        return Service.start(place, RUNNER, "", "-XX:TieredStopAtLevel=1");
     }
 
     static Service on(RedisServer redis, String settings) {

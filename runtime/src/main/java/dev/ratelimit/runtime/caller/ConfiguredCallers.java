@@ -1,15 +1,13 @@
 package dev.ratelimit.runtime.caller;
 
-import dev.ratelimit.runtime.config.RateLimitConfig;
-
 import dev.ratelimit.Caller;
 import dev.ratelimit.Rate;
 import dev.ratelimit.runtime.config.CallerConfig;
+import dev.ratelimit.runtime.config.RateLimitConfig;
 import dev.ratelimit.runtime.config.Settings;
 import dev.ratelimit.runtime.policy.Allowance;
 import dev.ratelimit.runtime.policy.Policies;
 import dev.ratelimit.runtime.policy.Policy;
-import dev.ratelimit.runtime.text.Spelling;
 import dev.ratelimit.store.Limit;
 import io.netty.util.AsciiString;
 import io.vertx.core.MultiMap;
@@ -29,10 +27,10 @@ public final class ConfiguredCallers {
     private final Map<String, Caller> byId = new HashMap<>();
 
     public ConfiguredCallers(RateLimitConfig all, Settings root, Policies policies) {
-CallerConfig.group(all.callers(), root).forEach((id, config) -> {
+        CallerConfig.group(all.callers(), root).forEach((id, config) -> {
             Settings settings = root.under("callers", id);
             String plan = settings.read("plan", config.get("plan"), policies.plans()::known);
-            
+
             Caller caller = withOwnLimit(
                     new Caller(Caller.Source.API_KEY, id, id, plan, config.attributes(), Map.of()),
                     config,

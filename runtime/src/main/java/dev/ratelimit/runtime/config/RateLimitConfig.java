@@ -52,11 +52,11 @@ public interface RateLimitConfig {
     Map<String, PolicyConfig> policies();
 
     /**
- * A caller that an API key identifies. Its settings are `api-key` (required), `plan`, `attributes.name`, and
- * `limit` and `burst`, which replace the plan's in the default policy.
- */
-@ConfigDocMapKey("id.setting")
-Map<String, ConfigValue> callers();
+     * A caller that an API key identifies. Its settings are `api-key` (required), `plan`, `attributes.&lt;name&gt;`, and
+     * `limit` and `burst`, which replace the plan's in the default policy.
+     */
+    @ConfigDocMapKey("id.setting")
+    Map<String, ConfigValue> callers();
 
     /** REST clients with `@RateLimitAware`, by config key or by the interface's name. */
     @ConfigDocMapKey("client")

@@ -2,6 +2,7 @@ package dev.ratelimit.runtime.config;
 
 import io.smallrye.config.ConfigMappings;
 import io.smallrye.config.PropertyName;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -12,16 +13,19 @@ import org.eclipse.microprofile.config.Config;
 public final class UnknownSettings {
     private UnknownSettings() {}
 
-    public static void report(Config config, Settings settings) {
-        Set<PropertyName> known = ConfigMappings.getProperties(
-                        ConfigMappings.ConfigClass.configClass(RateLimitConfig.class, RateLimitConfig.PREFIX))
-                .keySet()
-                .stream()
-                .map(PropertyName::new)
-                .collect(Collectors.toSet());
+    /** The keys that exist, with stars for names. This reflects on the mapping, so a native executable cannot ask. */
+    public static List<String> knownKeys() {
+        var mapping = ConfigMappings.ConfigClass.configClass(RateLimitConfig.class, RateLimitConfig.PREFIX);
+        return ConfigMappings.getProperties(mapping).keySet().stream().sorted().toList();
+    }
+
+    public static void report(Config config, List<String> knownKeys, Settings settings) {
+        Set<PropertyName> known = knownKeys.stream().map(PropertyName::new).collect(Collectors.toSet());
         for (String name : config.getPropertyNames()) {
             // CallerConfig checks the names under callers.
-if (isOurs(name) && !name.startsWith(settings.nameOf("callers.")) && !known.contains(new PropertyName(name))) {
+            if (isOurs(name)
+                    && !name.startsWith(settings.nameOf("callers."))
+                    && !known.contains(new PropertyName(name))) {
                 settings.report(name + ": there is no such setting. Keys are in lower case; for an environment "
                         + "variable with a dash in a name, also list the key in application.properties");
             }

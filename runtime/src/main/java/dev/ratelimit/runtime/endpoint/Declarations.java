@@ -6,20 +6,22 @@ import java.util.List;
 /** Carries the build's findings from static initialisation to start-up. An endpoint's number is its place here. */
 @Singleton
 public class Declarations {
-    private volatile Findings findings = new Findings(List.of(), "/", "/q/");
+    private volatile Findings findings = new Findings(List.of(), "/", "/q/", List.of());
 
     /**
      * What the build found. Both paths end with a slash.
      *
      * @param ownPath where Quarkus's own endpoints are
+     * @param settingKeys the configuration keys that exist
      */
-    public record Findings(List<DeclaredEndpoint> endpoints, String rootPath, String ownPath) {}
+    public record Findings(
+            List<DeclaredEndpoint> endpoints, String rootPath, String ownPath, List<String> settingKeys) {}
 
     public Findings findings() {
         return findings;
     }
 
-    public void declare(List<DeclaredEndpoint> endpoints, String rootPath, String ownPath) {
-        findings = new Findings(endpoints, rootPath, ownPath);
+    public void declare(Findings findings) {
+        this.findings = findings;
     }
 }

@@ -57,7 +57,7 @@ final class PolicyReader {
             settings.report("headers", "none contradicts the other styles; keep one or the other");
         }
         return new Policy.Conduct(
-                settings.read("mode", config.mode(), Settings.oneOf(Mode.values()), inherited.mode()),
+                settings.read("mode", config.mode(), PolicyReader::mode, inherited.mode()),
                 settings.read("format", config.format(), Spelling::keyword, inherited.format()),
                 headers.isEmpty() ? inherited.headers() : EnumSet.copyOf(headers),
                 settings.read("store", config.store(), Spelling::keyword, inherited.store()),
@@ -68,6 +68,11 @@ final class PolicyReader {
                         config.onStoreFailure(),
                         Settings.oneOf(OnFailure.values()),
                         inherited.onFailure()));
+    }
+
+    // YAML reads an unquoted off as false.
+    private static Mode mode(String text) {
+        return text.equals("false") ? Mode.OFF : Settings.oneOf(Mode.values()).apply(text);
     }
 
     private Policy.Target target() {

@@ -34,9 +34,9 @@ final class Cell extends Bucket {
     }
 
     /**
- * Returns false if the cell was dropped. A thread that collides stays away for a few microseconds: that lets
- * the holder keep the cache line for several decisions, which beats passing it back and forth for each.
- */
+     * Returns false if the cell was dropped. A thread that collides stays away for a few microseconds: that lets
+     * the holder keep the cache line for several decisions, which beats passing it back and forth for each.
+     */
     @SuppressWarnings("ThreadPriorityCheck") // a holder that lost its core must get it back
     boolean lock() {
         while (true) {
@@ -44,7 +44,9 @@ final class Cell extends Bucket {
             if (seen != LOCKED) {
                 return seen == FREE;
             }
-            for (int i = 0; i < YIELDS_PER_COLLISION; i++) { Thread.yield(); }
+            for (int i = 0; i < YIELDS_PER_COLLISION; i++) {
+                Thread.yield();
+            }
         }
     }
 

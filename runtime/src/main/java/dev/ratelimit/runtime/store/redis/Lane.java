@@ -24,8 +24,9 @@ final class Lane {
     private static final int SMALL_BATCHES_IN_FLIGHT = 2;
 
     private static final int FULL_BATCHES_IN_FLIGHT = 64;
-/** Below this, the cost of a second call outweighs what it would overlap. */
-private static final int WORTH_SPLITTING = 32;
+    /** Below this, the cost of a second call outweighs what it would overlap. */
+    private static final int WORTH_SPLITTING = 32;
+
     private static final long RESHARD_PAUSE_MILLIS = 10;
     private static final int MAX_RESENDS = 50;
 
@@ -35,7 +36,7 @@ private static final int WORTH_SPLITTING = 32;
     private final AtomicInteger waiting;
     private final Queue<Call> queue = new ArrayDeque<>();
     private int inFlight;
-private int unfinishedCalls;
+    private int unfinishedCalls;
     private boolean flushing;
 
     /** Lowers {@code waiting} for each call that it ends. */
@@ -48,7 +49,7 @@ private int unfinishedCalls;
 
     void add(Call call) {
         queue.add(call);
-unfinishedCalls++;
+        unfinishedCalls++;
     }
 
     void flush() {
@@ -67,16 +68,18 @@ unfinishedCalls++;
     }
 
     private int batchesAllowed() {
- if (queue.size() < WORTH_SPLITTING) { return 1; }
- return queue.size() < MAX_BATCH_WEIGHT ? SMALL_BATCHES_IN_FLIGHT : FULL_BATCHES_IN_FLIGHT;
-}
+        if (queue.size() < WORTH_SPLITTING) {
+            return 1;
+        }
+        return queue.size() < MAX_BATCH_WEIGHT ? SMALL_BATCHES_IN_FLIGHT : FULL_BATCHES_IN_FLIGHT;
+    }
 
-/** Takes no more than an even share, since Redis would idle behind a small batch that follows a large one. */
-private List<Call> takeBatch() {
-int share = Math.max(WORTH_SPLITTING, Math.ceilDiv(unfinishedCalls, SMALL_BATCHES_IN_FLIGHT));
-int most = Math.min(queue.size(), share);
-List<Call> calls = new ArrayList<>(Math.min(most, MAX_BATCH_WEIGHT));
-for (int weight = 0; weight < MAX_BATCH_WEIGHT && calls.size() < most; ) {
+    /** Takes no more than an even share, since Redis would idle behind a small batch that follows a large one. */
+    private List<Call> takeBatch() {
+        int share = Math.max(WORTH_SPLITTING, Math.ceilDiv(unfinishedCalls, SMALL_BATCHES_IN_FLIGHT));
+        int most = Math.min(queue.size(), share);
+        List<Call> calls = new ArrayList<>(Math.min(most, MAX_BATCH_WEIGHT));
+        for (int weight = 0; weight < MAX_BATCH_WEIGHT && calls.size() < most; ) {
             Call call = queue.remove();
             weight += call.weight();
             calls.add(call);
@@ -141,7 +144,7 @@ for (int weight = 0; weight < MAX_BATCH_WEIGHT && calls.size() < most; ) {
     private void finish(Batch batch, @Nullable Throwable failure) {
         inFlight--;
         unfinishedCalls -= batch.calls.size();
-waiting.addAndGet(-batch.calls.size());
+        waiting.addAndGet(-batch.calls.size());
         // Redis gets its next work before the callers get their answers.
         flush();
         for (Call call : batch.calls) {

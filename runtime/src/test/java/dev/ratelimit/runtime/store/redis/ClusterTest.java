@@ -11,6 +11,7 @@ import dev.ratelimit.runtime.store.RoutedOperation;
 import dev.ratelimit.store.Operation;
 import dev.ratelimit.testing.RedisCluster;
 import dev.ratelimit.testing.RedisServer;
+import io.vertx.redis.client.RedisOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -87,8 +88,12 @@ class ClusterTest extends RedisTest {
     }
 
     @Test
-    void staysExactWhileSlotsMove() {
-        Engine engine = instance(cluster(cluster), "limit=100000/366days");
+    void staysExactWhileSlotsMoveUnderTheDocumentedAcl() {
+        String user = "ACL SETUSER limiter on >secret +cluster|slots +asking " + DOCUMENTED_ACL;
+        cluster.shards().forEach(shard -> shard.cli(user.split(" ", -1)));
+        RedisOptions oneSeed = cluster(cluster)
+                .setEndpoints(List.of(cluster.shards().getLast().url().replace("//", "//limiter:secret@")));
+        Engine engine = instance(oneSeed, "limit=100000/366days");
         allAtOnce(200, i -> engine.quota("default", "key" + i));
         CompletableFuture<Void> moving = CompletableFuture.runAsync(
                 () -> cluster.reshard(cluster.shards().get(0), cluster.shards().get(1), 1500));
@@ -100,5 +105,6 @@ class ClusterTest extends RedisTest {
         assertThat(allAtOnce(200, i -> engine.quota("default", "key" + i)))
                 .extracting(Decision::remaining)
                 .containsOnly(100_000 - rounds - 1);
+        assertThat(cluster.shards()).allMatch(shard -> shard.cli("ACL", "LOG").isEmpty());
     }
 }

@@ -155,12 +155,9 @@ class SharedLimitsTest extends RedisTest {
 
     @Test
     void theDocumentedAclIsEnough() {
-        redis.cli(
-                ("ACL SETUSER limiter on >secret ~app:* +eval +evalsha +hello +ping +time +mget +set +del +zadd +zrem +zcard +zremrangebyscore "
-                                + "+pexpire +pttl +expire +hget +hmget +hset +hkeys +hdel")
-                        .split(" ", -1));
+        redis.cli(("ACL SETUSER limiter on >secret +select " + DOCUMENTED_ACL).split(" ", -1));
         Engine engine = instance(
-                standalone(redis.url().replace("//", "//limiter:secret@")),
+                standalone(redis.url().replace("//", "//limiter:secret@") + "/2"),
                 "limit=1/day\nusage.enabled=true\npolicies.jobs.concurrent=1");
         Quota quota = engine.quota("default", "key");
         Decision slot = engine.quota("jobs", "key").takeSlot();
