@@ -40,7 +40,12 @@ class ConfigurationTest {
             plans.free.limit=1/s;default-plan=gold                | default-plan=gold         | no such plan
             limit=1/s;callers.a.api-key=k;callers.a.plan=gold     | callers.a.plan=gold       | no such plan
             limit=1/s;callers.a.api-key=;callers.a.limit=2/s      | callers.a.api-key         | it is empty
-            callers.a.api-key=k;callers.a.paln=pro | callers.a.paln | no such setting
+            callers.a.api-key=k;callers.a.paln=pro                | callers.a.paln            | no such setting
+            callers.a.api-key="k"                                 | callers.a.api-key         | quotes
+            limit=1/s;paths="/login"                              | paths                     | remove them
+            limit=1/s;when.query.interval=second # heavy          | when.query.interval       | remove them
+            limit=1/s;redis.key-prefix="app"                      | redis.key-prefix          | remove them
+            limit=1/s;plan-attribute=tier # a claim               | plan-attribute            | remove them
             callers.a.api-key=k;callers.b.api-key=k               | callers.                  | the same key
             burst=5                                               | burst                     | needs a rate
             limit=1/s;concurrent=1                                | limit                     | not both

@@ -47,20 +47,24 @@ public class Assembly {
 
     @Produces
     @Singleton
+    GeneralSettings general(RateLimitConfig config, Settings settings, LaunchMode mode) {
+        return GeneralSettings.read(config, settings, mode == LaunchMode.DEVELOPMENT);
+    }
+
+    @Produces
+    @Singleton
     @Typed(Engine.class)
     Engine engine(
             RateLimitConfig config,
+            GeneralSettings general,
             ApplicationConfig application,
-            LaunchMode mode,
             Settings settings,
             @Any Instance<BucketStore> stores,
             Instance<RedisStoreOpener> redis,
             Instance<StoreWatcher> watcher,
             @All List<DecisionListener> listeners) {
-        GeneralSettings general = GeneralSettings.read(config, settings, mode == LaunchMode.DEVELOPMENT);
         StoreOpener opener = new StoreOpener(
-                config.redis(),
-                general.redisTimeout(),
+                general.redis(),
                 application.name().orElse("quarkus"),
                 NamedBeans.of(stores),
                 redis.isResolvable() ? redis.get() : null);
@@ -117,12 +121,12 @@ public class Assembly {
 
     @Produces
     @Singleton
-    Callers callers(Engine engine, ClientAddresses addresses, Instance<TokenClaims> tokens, RateLimitConfig config) {
+    Callers callers(Engine engine, ClientAddresses addresses, Instance<TokenClaims> tokens, GeneralSettings general) {
         return new Callers(
                 engine.callers(),
                 addresses,
                 tokens.isResolvable() ? tokens.get() : TokenClaims.NONE,
-                config.planAttribute(),
+                general.planAttribute(),
                 engine.policies());
     }
 }

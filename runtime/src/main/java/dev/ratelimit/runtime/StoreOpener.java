@@ -1,10 +1,11 @@
 package dev.ratelimit.runtime;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.ratelimit.runtime.config.GeneralSettings;
 import dev.ratelimit.runtime.config.RateLimitConfig;
 import dev.ratelimit.runtime.store.RedisStoreOpener;
-import dev.ratelimit.runtime.text.Spelling;
 import dev.ratelimit.store.BucketStore;
-import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -15,20 +16,18 @@ import org.jspecify.annotations.Nullable;
 final class StoreOpener implements Function<String, BucketStore> {
     private static final String REDIS = "redis";
 
-    private final RateLimitConfig.Redis config;
-    private final Duration timeout;
+    private final GeneralSettings.Redis config;
     private final String applicationName;
     private final Map<String, Supplier<BucketStore>> beans;
     private final @Nullable RedisStoreOpener redis;
 
     StoreOpener(
-            RateLimitConfig.Redis config,
-            Duration timeout,
+            GeneralSettings.Redis config,
             String applicationName,
             Map<String, Supplier<BucketStore>> beans,
             @Nullable RedisStoreOpener redis) {
         this.config = config;
-        this.timeout = timeout;
+
         this.applicationName = applicationName;
         this.beans = beans;
         this.redis = redis;
@@ -49,11 +48,11 @@ final class StoreOpener implements Function<String, BucketStore> {
             throw new IllegalArgumentException(
                     "it needs the Redis client; add the dependency io.quarkus:quarkus-redis-client");
         }
-        String prefix = Spelling.trim(config.keyPrefix().orElse(applicationName));
+        String prefix = requireNonNullElse(config.keyPrefix(), applicationName);
         if (prefix.contains("{") || prefix.contains("}")) {
             throw new IllegalArgumentException("braces in the key prefix would put all callers on one shard; set "
                     + RateLimitConfig.PREFIX + ".redis.key-prefix to a name without them");
         }
-        return redis.open(config.clientName().map(Spelling::trim).orElse(null), prefix, timeout);
+        return redis.open(config.clientName(), prefix, config.timeout());
     }
 }

@@ -4,7 +4,6 @@ import dev.ratelimit.Caller;
 import dev.ratelimit.runtime.policy.Per;
 import dev.ratelimit.runtime.policy.Policies;
 import dev.ratelimit.runtime.policy.Policy;
-import dev.ratelimit.runtime.text.Spelling;
 import io.quarkus.security.identity.SecurityIdentity;
 import io.vertx.core.http.HttpServerRequest;
 import java.security.Principal;
@@ -33,7 +32,7 @@ public final class Callers {
         this.configured = configured;
         this.addresses = addresses;
         this.tokens = tokens;
-        this.planAttribute = Spelling.trim(planAttribute);
+        this.planAttribute = planAttribute;
         this.anonymousPlan = policies.plans().anonymous();
         this.countedAttributes = policies.all().stream()
                 .map(Policy::per)

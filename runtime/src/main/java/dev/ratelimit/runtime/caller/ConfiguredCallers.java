@@ -45,8 +45,8 @@ public final class ConfiguredCallers {
     private void addKey(String apiKey, Caller caller, Settings settings) {
         if (apiKey.isEmpty()) {
             settings.report("api-key", "it is empty; set it, or the variable that it refers to");
-        } else if (!apiKey.chars().allMatch(c -> c > ' ' && c < 0x7f)) {
-            settings.report("api-key", "a header cannot carry it; use ASCII without spaces, and no 'Bearer'");
+        } else if (!apiKey.chars().allMatch(c -> c > ' ' && c < 0x7f) || "\"'".indexOf(apiKey.charAt(0)) >= 0) {
+            settings.report("api-key", "write the key alone, in ASCII, without spaces, quotes or 'Bearer'");
         } else {
             Caller other = byApiKey.putIfAbsent(apiKey, caller);
             if (other != null) {

@@ -3,17 +3,22 @@ package dev.ratelimit.runtime.config;
 import dev.ratelimit.runtime.text.Spelling;
 import java.time.Duration;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that belong to no policy, caller or client. */
 public record GeneralSettings(
         boolean enabled,
+        String planAttribute,
         int ipv6Prefix,
         Duration leaseTime,
         Duration maxHold,
         int maxKeys,
         boolean usageEnabled,
         int maxUsageKeys,
-        Duration redisTimeout) {
+        Redis redis) {
+    /** A missing name stands for the unnamed client, and a missing prefix for the application's name. */
+    public record Redis(
+            @Nullable String clientName, @Nullable String keyPrefix, Duration timeout) {}
 
     private static final Duration SECOND = Duration.ofSeconds(1);
     private static final int MOST_KEYS = 1_000_000_000;
@@ -26,13 +31,17 @@ public record GeneralSettings(
         }
         return new GeneralSettings(
                 settings.read("enabled", Optional.of(config.enabled()), Settings::flag, true),
+                settings.read("plan-attribute", Optional.of(config.planAttribute()), name -> name, "plan"),
                 number(settings, "ipv6-prefix", config.ipv6Prefix(), 128),
                 leaseTime,
                 period(settings, "max-hold", config.maxHold()),
                 number(settings, "local.max-keys", config.local().maxKeys(), MOST_KEYS),
                 settings.read("usage.enabled", config.usage().enabled(), Settings::flag, devMode),
                 number(settings, "usage.max-keys", config.usage().maxKeys(), MOST_KEYS),
-                period(settings, "redis.timeout", config.redis().timeout()));
+                new Redis(
+                        settings.read("redis.client-name", config.redis().clientName(), name -> name),
+                        settings.read("redis.key-prefix", config.redis().keyPrefix(), prefix -> prefix),
+                        period(settings, "redis.timeout", config.redis().timeout())));
     }
 
     private static int number(Settings settings, String key, String text, int max) {

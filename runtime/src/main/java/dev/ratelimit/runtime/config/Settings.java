@@ -46,7 +46,7 @@ public final class Settings {
             return null;
         }
         try {
-            return parser.apply(Spelling.trim(text.get()));
+            return parser.apply(Spelling.bare(Spelling.trim(text.get())));
         } catch (IllegalArgumentException e) {
             report(key + "=" + Spelling.trim(text.get()), String.valueOf(e.getMessage()));
             return null;

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 public final class Spelling {
     private static final Pattern COUNT_AND_UNIT = Pattern.compile("(\\d{0,9})\\s*(\\p{L}+)");
     private static final Pattern GROUPED_DIGITS = Pattern.compile("\\d{1,3}([,._' ]\\d{3})+");
+    private static final Pattern QUOTE_OR_COMMENT = Pattern.compile("^[\"'“‘]|\\s#");
     private static final Duration SHORTEST = Duration.ofMillis(1);
     private static final Duration LONGEST = Duration.ofDays(366);
 
@@ -21,6 +22,14 @@ public final class Spelling {
     /** Strips spaces, the no-break ones that come with pasted text too. */
     public static String trim(String text) {
         return text.replace('\u00a0', ' ').strip();
+    }
+
+    /** Refuses what a shell would drop from a value and a properties file keeps, since that would never match. */
+    public static String bare(String text) {
+        if (QUOTE_OR_COMMENT.matcher(text).find()) {
+            throw new IllegalArgumentException("quotes and a # after a value count as part of it; remove them");
+        }
+        return text;
     }
 
     /** The form in which keywords and names are compared. */
