@@ -13,7 +13,8 @@ public interface BucketStore {
 
     /**
      * Carries out a group atomically and answers each operation. Its keys are distinct. If an operation that is not a
-     * {@linkplain Operation#shadow shadow} does not fit, nothing is taken for any of them.
+     * {@linkplain Operation#shadow shadow} does not fit, nothing is taken for any of them. Groups on one key take
+     * effect in the order of the calls, since nobody waits for a release or a refund.
      *
      * <p>This is called on event loops, so it must not block. The result must complete within a bounded time. If it
      * fails, {@code on-store-failure} decides, and the group is never sent again.

@@ -11,6 +11,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -156,6 +157,24 @@ public abstract class BucketStoreContract {
         apply(slot(Kind.RELEASE_SLOT, first));
         assertTrue(apply(slot(Kind.TAKE_SLOT, lease(2))).fits());
         assertFalse(apply(slot(Kind.TAKE_SLOT, lease(2))).fits());
+    }
+
+    @Test
+    public void groupsOnOneKeyTakeEffectInTheOrderOfTheCalls() {
+        Lease first = lease(1);
+        List<Operation> operations = List.of(
+                slot(Kind.TAKE_SLOT, first),
+                slot(Kind.TAKE_SLOT, lease(1)),
+                slot(Kind.RELEASE_SLOT, first),
+                slot(Kind.TAKE_SLOT, lease(1)),
+                slot(Kind.TAKE_SLOT, lease(1)));
+        operations.stream()
+                .map(operation -> store().apply(List.of(operation)))
+                .toList()
+                .forEach(CompletableFuture::join);
+        assertEquals(
+                List.of(true, false, true, true, false),
+                operations.stream().map(Operation::fits).toList());
     }
 
     @Test

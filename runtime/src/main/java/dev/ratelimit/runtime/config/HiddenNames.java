@@ -25,8 +25,10 @@ public final class HiddenNames implements ConfigSourceInterceptor {
     public @Nullable ConfigValue getValue(ConfigSourceInterceptorContext sources, String name) {
         ConfigValue plain = sources.proceed(name);
         ConfigValue marked = name.contains(RateLimitConfig.PREFIX) ? sources.proceed(MARK + name) : null;
-        boolean markedWins = marked != null && (plain == null || marked.getSourceOrdinal() > plain.getSourceOrdinal());
-        return markedWins ? marked.withName(name) : plain;
+        if (marked != null && (plain == null || marked.getSourceOrdinal() > plain.getSourceOrdinal())) {
+            return marked.withName(name);
+        }
+        return plain;
     }
 
     @Override

@@ -35,6 +35,7 @@ final class Lane {
     private final RedisSetup setup;
     private final AtomicInteger waiting;
     private final Queue<Call> queue = new ArrayDeque<>();
+    private final Runnable flush = this::flush;
     private int inFlight;
     private int unfinishedCalls;
     private boolean flushing;
@@ -52,7 +53,16 @@ final class Lane {
         unfinishedCalls++;
     }
 
-    void flush() {
+    /** An idle lane shares its node's next write with the other lanes. */
+    void flushSoon() {
+        if (inFlight == 0 && !queue.isEmpty()) {
+            topology.nodeFor(partition).atNextChance(flush);
+        } else {
+            flush();
+        }
+    }
+
+    private void flush() {
         // A node that is down fails a batch at once, which leads back here.
         if (flushing) {
             return;

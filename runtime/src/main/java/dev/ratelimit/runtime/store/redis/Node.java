@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.SequencedSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jboss.logging.Logger;
@@ -35,6 +36,7 @@ final class Node {
     private final RedisSetup setup;
     private final RedisOptions options;
     private final Set<Promise<Response>> unanswered = new LinkedHashSet<>();
+    private final SequencedSet<Runnable> followers = new LinkedHashSet<>();
 
     /** A client for each connection, because only closing a client really closes its socket. */
     private @Nullable Redis client;
@@ -64,6 +66,24 @@ final class Node {
         return connection;
     }
 
+    /**
+     * Runs a task now if no answer is due, and else with the next one. Whatever is sent while an answer is being read
+     * leaves in one write, and writes are most of what a small batch costs.
+     */
+    void atNextChance(Runnable task) {
+        if (unanswered.isEmpty()) {
+            task.run();
+        } else {
+            followers.add(task);
+        }
+    }
+
+    private void runFollowers() {
+        while (!followers.isEmpty()) {
+            followers.removeFirst().run();
+        }
+    }
+
     Future<Response> send(Request request) {
         Throwable known = down;
         if (known != null) {
@@ -87,6 +107,7 @@ final class Node {
                 // A failover has made this node a replica.
                 fail(error);
             }
+            runFollowers();
             answer.handle(result);
         });
         return answer.future();
@@ -160,6 +181,7 @@ final class Node {
         unanswered.clear();
         disconnect();
         abandoned.forEach(answer -> answer.fail(reason));
+        runFollowers();
         if (!closed) {
             setup.after(RETRY_MILLIS, this::connect);
         }

@@ -91,7 +91,7 @@ public final class RedisStore implements BucketStore, AutoCloseable {
             lanes[call.partition].add(call);
         }
         for (Lane lane : lanes) {
-            lane.flush();
+            lane.flushSoon();
         }
     }
 

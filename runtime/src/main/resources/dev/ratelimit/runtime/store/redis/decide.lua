@@ -29,6 +29,18 @@ local function answer(first, second, third)
   replied = replied + 3
 end
 
+-- Turning a number into text costs as much as a command.
+local spelled = {}
+
+local function spell(number)
+  local text = spelled[number]
+  if not text then
+    text = string.format('%d', min(number, LONGEST))
+    spelled[number] = text
+  end
+  return text
+end
+
 -- Rates. A value is: used, time, unit, drain; and only if any of them counts: window left, drawn, refusals.
 
 local stored = #KEYS > 0 and call('MGET', unpack(KEYS))
@@ -146,17 +158,10 @@ end
 
 -- Each bucket is written once, however often the batch drew on it. It expires just after it is full again.
 local function save_buckets()
-  local spelled = {} -- turning a number into text costs as much as the SET
   for key = 1, #KEYS do
     local limit, amount = limit_of[key], used[key]
     if limit and amount > 0 then
       local seconds = amount / limit.drain / 1000000 + 2
-      seconds = seconds - seconds % 1
-      local expiry = spelled[seconds]
-      if not expiry then
-        expiry = string.format('%d', min(seconds, LONGEST / 1000000))
-        spelled[seconds] = expiry
-      end
       local value
       if window_left[key] or refusals[key] then
         value = pack('<ddddddd', amount, now, limit.unit, limit.drain, window_left[key] or 0, drawn[key] or 0,
@@ -164,7 +169,7 @@ local function save_buckets()
       else
         value = pack('<dddd', amount, now, limit.unit, limit.drain)
       end
-      call('SET', KEYS[key], value, 'EX', expiry)
+      call('SET', KEYS[key], value, 'EX', spell(seconds - seconds % 1))
     elseif stored[key] then
       call('DEL', KEYS[key])
     end
@@ -173,21 +178,29 @@ end
 
 -- Slots. A sorted set of lease ids, each scored with the millisecond at which it ends.
 
+local held = {} -- by place in KEYS. Ended leases are dropped once, since time stands still in a batch.
+local now_millis = floor(now / 1000)
+
 local function examine_slot(kind, key, terms)
-  call('ZREMRANGEBYSCORE', KEYS[key], '-inf', floor(now / 1000))
-  return kind > PEEK_SLOT or call('ZCARD', KEYS[key]) < unpack_struct('<d', ARGV[terms])
+  if not held[key] then
+    held[key] = call('ZCARD', KEYS[key])
+    if held[key] > 0 then
+      held[key] = held[key] - call('ZREMRANGEBYSCORE', KEYS[key], '-inf', spell(now_millis))
+    end
+  end
+  return kind > PEEK_SLOT or held[key] < unpack_struct('<d', ARGV[terms])
 end
 
 local function conclude_slot(kind, key, terms, fits, admitted)
-  local name = KEYS[key]
+  local name, before = KEYS[key], held[key]
   local _, duration, id = unpack_struct('<ddc16', ARGV[terms])
   if kind == RENEW_SLOT or (kind == TAKE_SLOT and fits and admitted) then
-    call('ZADD', name, floor(now / 1000) + duration, id)
-    call('PEXPIRE', name, max(duration, call('PTTL', name)))
+    held[key] = before + call('ZADD', name, spell(now_millis + duration), id)
+    call('PEXPIRE', name, spell(duration), before == 0 and 'NX' or 'GT')
   elseif kind == RELEASE_SLOT then
-    call('ZREM', name, id)
+    held[key] = before - call('ZREM', name, id)
   end
-  answer(call('ZCARD', name), fits and 0 or 1, 0)
+  answer(held[key], fits and 0 or 1, 0)
 end
 
 -- Usage. A hash from the minute since 1970 to two doubles: admitted and refused.

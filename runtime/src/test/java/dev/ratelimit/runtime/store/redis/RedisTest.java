@@ -26,7 +26,7 @@ abstract class RedisTest {
     static final Duration TIMEOUT = Duration.ofMillis(500);
     static final Vertx VERTX = Vertx.vertx();
     static final String DOCUMENTED_ACL = "~app:* +eval +evalsha +hello +ping +time +mget +set +del +zadd +zrem +zcard "
-            + "+zremrangebyscore +pexpire +pttl +expire +hget +hmget +hset +hkeys +hdel";
+            + "+zremrangebyscore +pexpire +expire +hget +hmget +hset +hkeys +hdel";
 
     private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 

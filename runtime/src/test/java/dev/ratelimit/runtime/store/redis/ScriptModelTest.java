@@ -29,9 +29,10 @@ class ScriptModelTest extends RedisTest {
 
     static Script onTestClock() {
         String text = Script.load().text();
-        assertThat(text).containsOnlyOnce("call('TIME')").containsOnlyOnce("'EX', expiry");
+        String expiry = "spell(seconds - seconds % 1)";
+        assertThat(text).containsOnlyOnce("call('TIME')").containsOnlyOnce(expiry);
         return Script.of(
-                text.replace("call('TIME')", "{ 0, call('GET', 'now') or 0 }").replace("'EX', expiry", "'EX', '3600'"));
+                text.replace("call('TIME')", "{ 0, call('GET', 'now') or 0 }").replace(expiry, "'3600'"));
     }
 
     @Test
