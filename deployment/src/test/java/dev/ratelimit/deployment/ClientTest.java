@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import dev.ratelimit.Rate;
 import dev.ratelimit.RateLimitTesting;
 import dev.ratelimit.client.RateLimitAware;
 import dev.ratelimit.client.RateLimitWaitException;
+import dev.ratelimit.runtime.limiter.Engine;
+import dev.ratelimit.runtime.policy.Rule;
 import io.quarkus.test.QuarkusUnitTest;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -26,10 +29,12 @@ import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.eclipse.microprofile.rest.client.annotation.ClientHeaderParam;
 import org.eclipse.microprofile.rest.client.inject.RegisterRestClient;
 import org.eclipse.microprofile.rest.client.inject.RestClient;
 import org.jboss.resteasy.reactive.PartType;
@@ -56,6 +61,9 @@ class ClientTest {
 
     @Inject
     RateLimitTesting time;
+
+    @Inject
+    Engine engine;
 
     @RestClient
     Api api;
@@ -201,6 +209,38 @@ class ClientTest {
     }
 
     @Test
+    void aGeneratedIdempotencyKeyIsKeptForEachRetry() {
+        assertThat(attempts("502", api::postWithNewKey)).isEqualTo(2);
+        assertThat(server.arrivals.getLast().idempotencyKey())
+                .isNotNull()
+                .isEqualTo(server.arrivals.getFirst().idempotencyKey());
+    }
+
+    @Test
+    void aMethodKeepsItsPaceAfterAPause() {
+        server.answer("429 Retry-After:5");
+        IntStream.range(0, 3).forEach(_ -> api.steady().subscribe().with(_ -> {}));
+        awaitArrivals(1);
+        assertNextArrivesBetween(5000, 5000);
+        assertNextArrivesBetween(1000, 1000);
+        assertNextArrivesBetween(1000, 1000);
+    }
+
+    @Test
+    void aTurnThatOtherInstancesHaveBookedTooFarAheadFailsAtOnceAndIsGivenBack() {
+        Rule pace = engine.policies()
+                .pace(
+                        "client api 60/min",
+                        Rate.parse("60/min"),
+                        engine.policies().root().route())
+                .defaultRule();
+        engine.quota(pace, pace.globalKey()).charge(600);
+        assertThatThrownBy(() -> api.steady().await().atMost(Duration.ofSeconds(5)))
+                .isInstanceOf(RateLimitWaitException.class);
+        assertThat(engine.quota(pace, pace.globalKey()).peek().remaining()).isEqualTo(60 - 600);
+    }
+
+    @Test
     void afterA429AllCallsWait() {
         server.answer("429 Retry-After:5");
         var refused = api.uni("first").subscribeAsCompletionStage();
@@ -261,6 +301,18 @@ class ClientTest {
 
         @POST
         String post(@HeaderParam("Idempotency-Key") String key, String body);
+
+        @POST
+        @ClientHeaderParam(name = "Idempotency-Key", value = "{newKey}")
+        String postWithNewKey();
+
+        default String newKey() {
+            return UUID.randomUUID().toString();
+        }
+
+        @GET
+        @RateLimitAware(pace = "60/min", jitter = 0)
+        Uni<String> steady();
 
         @PUT
         String upload(InputStream body);

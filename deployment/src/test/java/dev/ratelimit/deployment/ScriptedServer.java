@@ -16,8 +16,8 @@ import java.util.stream.IntStream;
 /** Answers each request with the next line of a script, such as {@code 429 Retry-After:12}, and then with 200. */
 @Singleton
 public class ScriptedServer {
-    /** A request's query, and its time on the limiter's clock. */
-    record Arrival(String query, long millis) {}
+    /** A request, with its time on the limiter's clock. */
+    record Arrival(String query, String idempotencyKey, long millis) {}
 
     private final Queue<String> script = new ConcurrentLinkedQueue<>();
     final List<Arrival> arrivals = new CopyOnWriteArrayList<>();
@@ -42,7 +42,9 @@ public class ScriptedServer {
         router.route("/scripted")
                 .handler(routing -> routing.request().resume().body().onSuccess(_ -> {
                     arrivals.add(new Arrival(
-                            routing.request().query(), engine.clock().micros() / 1000));
+                            routing.request().query(),
+                            routing.request().getHeader("Idempotency-Key"),
+                            engine.clock().micros() / 1000));
                     String line = requireNonNullElse(script.poll(), "200");
                     if (line.contains(":")) {
                         routing.response()

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows a call its real request and response, whatever the method returns and however exceptions are mapped. */
 public final class AttemptFilter implements ClientRequestFilter, ClientResponseFilter, RestClientListener {
-    private static final String PROPERTY = AwareCall.class.getName();
+    static final String PROPERTY = AwareCall.class.getName();
     private static final Set<String> IDEMPOTENT = Set.of("GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE", "QUERY");
 
     @Override
@@ -36,6 +36,7 @@ public final class AttemptFilter implements ClientRequestFilter, ClientResponseF
                             Integer.MIN_VALUE,
                             ClientResponseFilter.class,
                             Integer.MAX_VALUE));
+            builder.register(new IdempotencyKeyFilter(), Map.of(ClientRequestFilter.class, Integer.MAX_VALUE));
         }
     }
 
@@ -53,7 +54,7 @@ public final class AttemptFilter implements ClientRequestFilter, ClientResponseF
                 && request.getProperty(PROPERTY) instanceof AwareCall call) {
             boolean safe = refused
                     || IDEMPOTENT.contains(request.getMethod())
-                    || request.getHeaderString("Idempotency-Key") != null;
+                    || request.getHeaderString(IdempotencyKeyFilter.HEADER) != null;
             call.failed(response, safe && canBeSentAgain(request.getEntity()));
         }
     }

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.smallrye.mutiny.Uni;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
@@ -26,6 +28,7 @@ final class AwareCall {
     private long notBefore;
     private volatile boolean retry;
     private volatile @Nullable String tooLong;
+    private volatile @Nullable String idempotencyKey;
 
     AwareCall(AwareMethod method) {
         this.method = method;
@@ -65,6 +68,12 @@ final class AwareCall {
         return ScopedValue.where(STARTING, this).call(request);
     }
 
+    String firstIdempotencyKey(String ofThisAttempt) {
+        String first = requireNonNullElse(idempotencyKey, ofThisAttempt);
+        idempotencyKey = first;
+        return first;
+    }
+
     /** Takes note of a 429 or a 5xx, before the client turns it into a result or an exception. */
     void failed(ClientResponseContext response, boolean repeatable) {
         Patience patience = method.patience();
@@ -80,6 +89,8 @@ final class AwareCall {
         if (response.getStatus() == Response.Status.TOO_MANY_REQUESTS.getStatusCode()) {
             // The pause includes the jitter, or other calls would take the permits that this one waited for.
             method.shared().pause(wait);
+            // Or they would go on filling the client's queue, and leave it in one burst.
+            method.allOwn().forEach(queue -> queue.pause(wait));
             notBefore = 0;
         } else {
             notBefore = method.alarms().in(wait);

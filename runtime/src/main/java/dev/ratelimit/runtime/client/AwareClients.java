@@ -98,7 +98,7 @@ public class AwareClients implements StartupCheck {
             TurnQueue own = ownPace == null
                     ? null
                     : byPace.computeIfAbsent(ownPace, rate -> queue(client, " " + rate, rate, route));
-            methods.put(signature, new AwareMethod(patience, own, shared, calls, alarms));
+            methods.put(signature, new AwareMethod(patience, own, byPace.values(), shared, calls, alarms));
         });
         return methods;
     }

@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.client;
 
+import java.util.Collection;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -7,7 +8,14 @@ import org.jspecify.annotations.Nullable;
  * What the calls of one client method have in common.
  *
  * @param own the queue of the method's own pace, which a call passes first
+ * @param allOwn those of all the client's methods
  * @param shared the queue of the whole client
  * @param calls numbers the client's calls
  */
-record AwareMethod(Patience patience, @Nullable TurnQueue own, TurnQueue shared, AtomicLong calls, Alarms alarms) {}
+record AwareMethod(
+        Patience patience,
+        @Nullable TurnQueue own,
+        Collection<TurnQueue> allOwn,
+        TurnQueue shared,
+        AtomicLong calls,
+        Alarms alarms) {}

@@ -24,6 +24,11 @@ record Pace(Decider decider, Rule rule, Limit limit) {
         return Math.clamp((long) (BOOKING_MICROS / intervalMicros()), 1, waiting);
     }
 
+    void giveBack(int turns) {
+        Claim claim = decider.claim(rule, Operation.Kind.ADJUST, rule.globalKey(), -turns);
+        claim.route().send(claim);
+    }
+
     /** Answers with the microseconds until the first of the turns. */
     CompletableFuture<Long> book(int turns) {
         Claim claim = decider.claim(rule, Operation.Kind.ADJUST, rule.globalKey(), turns);

@@ -82,15 +82,18 @@ final class TurnQueue {
 
     // Turns are completed outside the lock, since the calls go on from there.
     private void advance() {
-        for (Waiter next = takeDue(); next != null; next = takeDue()) {
-            next.turn().complete(null);
+        for (Runnable next = takeDue(); next != null; next = takeDue()) {
+            next.run();
         }
     }
 
-    private synchronized @Nullable Waiter takeDue() {
+    private synchronized @Nullable Runnable takeDue() {
         while (!awaiting && !waiting.isEmpty()) {
             long due = Math.max(pausedUntil, bookedTurns > 0 ? (long) nextTurn : 0);
-            if (due > alarms.clock().micros()) {
+            Duration wait = Duration.of(due - alarms.clock().micros(), ChronoUnit.MICROS);
+            if (wait.compareTo(waiting.firstEntry().getValue().maxWait()) > 0) {
+                return giveUpFirst(wait);
+            } else if (wait.isPositive()) {
                 awaiting = true;
                 alarms.at(due, this::wake);
             } else if (pace != null && bookedTurns == 0) {
@@ -100,7 +103,8 @@ final class TurnQueue {
                     nextTurn += pace.intervalMicros();
                     bookedTurns--;
                 }
-                return waiting.pollFirstEntry().getValue();
+                Waiter next = waiting.pollFirstEntry().getValue();
+                return () -> next.turn().complete(null);
             }
         }
         if (!awaiting) {
@@ -108,6 +112,16 @@ final class TurnQueue {
             bookedTurns = 0;
         }
         return null;
+    }
+
+    /** Only a booking shows how far other instances have booked ahead. */
+    private Runnable giveUpFirst(Duration wait) {
+        Waiter first = waiting.pollFirstEntry().getValue();
+        if (pace != null && bookedTurns > 0 && waiting.isEmpty()) {
+            pace.giveBack(bookedTurns);
+            bookedTurns = 0;
+        }
+        return () -> first.turn().completeExceptionally(gaveUp(tooLong(wait, first.maxWait())));
     }
 
     private void book(Pace pace) {
