@@ -27,7 +27,7 @@ public interface BucketStore {
     /** Whether all instances of the application see the same buckets. */
     boolean shared();
 
-    /** Whether the store believes that it can answer for every key. Only health checks ask. */
+    /** Whether the store believes that it can answer for every key. Health checks show it. */
     default boolean available() {
         return true;
     }

@@ -1,5 +1,7 @@
 package dev.ratelimit.runtime.store;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.ratelimit.runtime.store.RoutedOperation.Answerer;
 import dev.ratelimit.runtime.time.Clock;
 import dev.ratelimit.store.BucketStore;
@@ -21,6 +23,7 @@ final class Failover implements Route {
     private final BucketStore fallback;
     private final Clock clock;
     private final StoreWatcher watcher;
+    private final StrayLeases strays;
     private final AtomicLong nextWarning = new AtomicLong();
 
     Failover(String name, BucketStore store, BucketStore fallback, Clock clock, StoreWatcher watcher) {
@@ -29,6 +32,7 @@ final class Failover implements Route {
         this.fallback = fallback;
         this.clock = clock;
         this.watcher = watcher;
+        this.strays = new StrayLeases(store);
     }
 
     @Override
@@ -43,14 +47,25 @@ final class Failover implements Route {
         } catch (RuntimeException e) {
             answer = CompletableFuture.failedFuture(e);
         }
-        return answer.handle((_, failure) -> {
-            watcher.finish(name, start, failure != null);
-            if (failure != null) {
-                warn(failure);
-                standIn(group);
-            }
-            return null;
-        });
+        return answer.thenRun(() -> watcher.finish(name, start, false))
+                .exceptionallyCompose(
+                        failure -> recover(group, start, requireNonNullElse(failure.getCause(), failure)));
+    }
+
+    private CompletableFuture<Void> recover(List<? extends RoutedOperation> group, long start, Throwable failure) {
+        if (failure instanceof KeysApartException && group.size() > 1) {
+            return InTurn.apply(group, Operation::key, _ -> this);
+        }
+        watcher.finish(name, start, true);
+        warn(failure);
+        group.forEach(strays::note);
+        standIn(group);
+        return BucketStore.DONE;
+    }
+
+    /** One thread calls it, once a second. */
+    void tidy() {
+        strays.release();
     }
 
     private void standIn(List<? extends RoutedOperation> group) {

@@ -72,7 +72,7 @@ final class RememberedRefusals implements Route {
                 // A refusal that was in flight before it may have been learned meanwhile.
                 hand(memories.remove(operation.key()));
             } else if (operation.refuses()
-                    && isRequest(operation)
+                    && onRate(operation)
                     && operation.answerer() == Answerer.STORE
                     && memories.size() < MAX_KEYS) {
                 hand(memories.put(operation.key(), new Memory(operation, asked, clock.micros())));

@@ -19,7 +19,7 @@ public final class Stores {
     private final StoreWatcher watcher;
     private final Map<String, Opened> opened = new ConcurrentHashMap<>();
 
-    private record Opened(BucketStore store, RememberedRefusals route) {}
+    private record Opened(BucketStore store, Failover failover, RememberedRefusals route) {}
 
     /**
      * Opens nothing until a policy names it.
@@ -42,9 +42,9 @@ public final class Stores {
 
     private Opened open(String name) {
         BucketStore store = opener.apply(name);
-        Route failover = new Failover(name, store, local, clock, watcher);
+        Failover failover = new Failover(name, store, local, clock, watcher);
         Route byPartition = group -> InTurn.apply(group, operation -> store.partition(operation.key()), _ -> failover);
-        return new Opened(store, new RememberedRefusals(byPartition, clock));
+        return new Opened(store, failover, new RememberedRefusals(byPartition, clock));
     }
 
     public LocalStore local() {
@@ -60,7 +60,10 @@ public final class Stores {
 
     public void tidy() {
         local.tidy();
-        opened.values().forEach(other -> other.route().tidy());
+        for (Opened other : opened.values()) {
+            other.route().tidy();
+            other.failover().tidy();
+        }
     }
 
     /** Blocks until every store is empty. */

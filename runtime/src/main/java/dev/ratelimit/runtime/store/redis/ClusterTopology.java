@@ -78,8 +78,12 @@ final class ClusterTopology implements Topology {
     Node moved(int partition, Node from, ErrorType redirection) {
         Node owner = named(from, redirection);
         owners.set(partition, owner);
-        stale = true;
+        doubtMap();
         return owner;
+    }
+
+    void doubtMap() {
+        stale = true;
     }
 
     /** The node in {@code MOVED 3999 host:port} or {@code ASK 3999 host:port}. */

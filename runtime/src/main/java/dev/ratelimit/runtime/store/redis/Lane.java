@@ -1,5 +1,6 @@
 package dev.ratelimit.runtime.store.redis;
 
+import dev.ratelimit.runtime.store.KeysApartException;
 import io.vertx.redis.client.Command;
 import io.vertx.redis.client.Request;
 import io.vertx.redis.client.Response;
@@ -9,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +29,6 @@ final class Lane {
     /** Below this, the cost of a second call outweighs what it would overlap. */
     private static final int WORTH_SPLITTING = 32;
 
-    private static final long RESHARD_PAUSE_MILLIS = 10;
     private static final int MAX_RESENDS = 50;
 
     private final int partition;
@@ -135,26 +136,38 @@ final class Lane {
         } else if (!(topology instanceof ClusterTopology cluster)) {
             finish(batch, failure);
         } else if (error.is("MOVED")) {
-            send(new Attempt(batch, cluster.moved(partition, failed.node(), error), false, false, resends));
+            redirect(batch, () -> cluster.moved(partition, failed.node(), error), false, resends);
         } else if ((error.is("ASK") || error.is("TRYAGAIN")) && batch.calls.size() > 1) {
             // While a slot migrates, its keys are on two nodes. Each call finds its own way.
             inFlight--;
             batch.calls.forEach(call -> start(List.of(call), resends));
         } else if (error.is("ASK")) {
-            send(new Attempt(batch, cluster.named(failed.node(), error), true, false, resends));
+            redirect(batch, () -> cluster.named(failed.node(), error), true, resends);
         } else if (error.is("TRYAGAIN")) {
-            setup.after(
-                    RESHARD_PAUSE_MILLIS,
-                    () -> send(new Attempt(batch, topology.nodeFor(partition), false, false, resends)));
+            finish(batch, new KeysApartException());
         } else {
+            // Such as CLUSTERDOWN, from a master that has not heard of its successor.
+            cluster.doubtMap();
             finish(batch, failure);
         }
+    }
+
+    private void redirect(Batch batch, Supplier<Node> target, boolean asking, int resends) {
+        Node node;
+        try {
+            node = target.get();
+        } catch (RuntimeException unusableAddress) {
+            finish(batch, unusableAddress);
+            return;
+        }
+        send(new Attempt(batch, node, asking, false, resends));
     }
 
     private void finish(Batch batch, @Nullable Throwable failure) {
         inFlight--;
         unfinishedCalls -= batch.calls.size();
         waiting.addAndGet(-batch.calls.size());
+        topology.nodeFor(partition).rejects(failure instanceof ErrorType);
         // Redis gets its next work before the callers get their answers.
         flush();
         for (Call call : batch.calls) {

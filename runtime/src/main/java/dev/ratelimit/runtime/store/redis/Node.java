@@ -5,6 +5,7 @@ import io.vertx.core.Promise;
 import io.vertx.core.impl.NoStackTraceThrowable;
 import io.vertx.core.tracing.TracingPolicy;
 import io.vertx.redis.client.Redis;
+import io.vertx.redis.client.RedisClientType;
 import io.vertx.redis.client.RedisConnection;
 import io.vertx.redis.client.RedisOptions;
 import io.vertx.redis.client.Request;
@@ -43,6 +44,7 @@ final class Node {
 
     private Future<RedisConnection> connection = Future.failedFuture("not connected yet");
     private volatile @Nullable Throwable down;
+    private volatile boolean rejecting;
     private int attempts;
     private int silentTicks;
     private boolean ticking;
@@ -59,6 +61,15 @@ final class Node {
     /** May be called from any thread. */
     boolean isUp() {
         return down == null;
+    }
+
+    /** Whether it is up and ran the last batch, which one that is out of memory does not. Any thread may ask. */
+    boolean isServing() {
+        return isUp() && !rejecting;
+    }
+
+    void rejects(boolean lastBatch) {
+        rejecting = lastBatch;
     }
 
     /** Completes when the present attempt to connect has ended. */
@@ -133,6 +144,7 @@ final class Node {
                 fail(result.cause());
             } else if (down != null) {
                 down = null;
+                rejecting = false;
                 LOG.infof("Redis %s answers again, and decides the rate limits", name);
             }
         });
@@ -141,7 +153,22 @@ final class Node {
     /** An empty batch loads the script, and shows that this node would run it. */
     private Future<RedisConnection> probe(RedisConnection open, Redis attempt) {
         open.exceptionHandler(_ -> lost(attempt)).endHandler(_ -> lost(attempt));
-        return open.send(new Batch(List.of()).appendTo(setup.script().byText())).map(open);
+        Future<?> answer =
+                open.send(new Batch(List.of()).appendTo(setup.script().byText()));
+        if (down != null) {
+            // A node that is still too slow would only make requests wait again.
+            answer = answer.timeout(setup.timeout().toMillis(), TimeUnit.MILLISECONDS);
+        }
+        return answer.transform(result -> result.succeeded() || isClusterReplica(result.cause())
+                ? Future.succeededFuture(open)
+                : Future.failedFuture(result.cause()));
+    }
+
+    /** It runs no script, but it knows the map, and redirects. */
+    private boolean isClusterReplica(Throwable refusal) {
+        return setup.options().getType() == RedisClientType.CLUSTER
+                && refusal instanceof ErrorType error
+                && error.is("READONLY");
     }
 
     /** An idle connection is often closed by the far side, which is no outage unless the next one fails too. */

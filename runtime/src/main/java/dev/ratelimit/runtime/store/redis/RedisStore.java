@@ -107,7 +107,7 @@ public final class RedisStore implements BucketStore, AutoCloseable {
 
     @Override
     public boolean available() {
-        return topology.masters().stream().allMatch(Node::isUp);
+        return topology.masters().stream().allMatch(Node::isServing);
     }
 
     @Override

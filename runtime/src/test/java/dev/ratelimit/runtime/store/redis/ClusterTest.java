@@ -17,13 +17,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class ClusterTest extends RedisTest {
     private final RedisCluster cluster = closing(RedisCluster.started("--cluster-node-timeout", "2000"));
 
     private static boolean request(Engine engine, String caller, String workspace) {
-        List<Claim> group = Map.of("default", caller, "workspace", workspace).entrySet().stream()
+        return RoutedOperation.admitted(decide(engine, caller, workspace));
+    }
+
+    private static List<Claim> decide(Engine engine, String caller, String workspace) {
+        List<Claim> group = Stream.of(Map.entry("default", caller), Map.entry("workspace", workspace))
                 .map(asked -> {
                     Rule rule = engine.policies().named(asked.getKey()).defaultRule();
                     return engine.decider().claim(rule, Operation.Kind.ACQUIRE, rule.keyOfPlain(asked.getValue()), 1);
@@ -31,7 +37,7 @@ class ClusterTest extends RedisTest {
                 .toList();
         engine.decider().decide(group).join();
         assertThat(group).noneMatch(claim -> claim.answerer() == RoutedOperation.Answerer.FALLBACK);
-        return RoutedOperation.admitted(group);
+        return group;
     }
 
     @Test
@@ -49,6 +55,62 @@ class ClusterTest extends RedisTest {
     }
 
     @Test
+    void aRefusalFromMemoryStillNamesTheLongestWaitOfBothShards() {
+        Engine engine = instance(cluster(cluster), "limit=1/hour\npolicies.workspace.limit=1/day");
+        for (int i = 0; i < 3; i++) {
+            decide(engine, "caller", "workspace");
+        }
+        assertThat(Claim.longestWait(decide(engine, "caller", "workspace")).policy())
+                .isEqualTo("workspace");
+    }
+
+    @Test
+    void aRequestWhoseKeysAreSplitByAMigrationIsStillDecidedByRedis() {
+        Engine engine = instance(cluster(cluster), "limit=5/day\npolicies.workspace.limit=3/day");
+        engine.quota("default", "same").acquire();
+        RedisServer from = cluster.shards().stream()
+                .filter(shard -> !shard.keys().isEmpty())
+                .findAny()
+                .orElseThrow();
+        RedisServer to = cluster.shards().stream()
+                .filter(shard -> shard.keys().isEmpty())
+                .findAny()
+                .orElseThrow();
+        String slot = from.cli("CLUSTER", "KEYSLOT", from.keys().getFirst());
+        to.cli("CLUSTER", "SETSLOT", slot, "IMPORTING", from.cli("CLUSTER", "MYID"));
+        from.cli("CLUSTER", "SETSLOT", slot, "MIGRATING", to.cli("CLUSTER", "MYID"));
+
+        assertThat(IntStream.range(0, 6).filter(_ -> request(engine, "same", "same")))
+                .hasSize(3);
+        assertThat(engine.quota("default", "same").peek().remaining()).isEqualTo(1);
+        assertThat(to.keys()).hasSize(1);
+    }
+
+    @Test
+    void leavesAMasterThatHasForgottenTheCluster() {
+        Engine engine = instance(cluster(cluster), "limit=1/day");
+        String lost = cluster.shards().getFirst().cli("CLUSTER", "MYID");
+        cluster.shards().getFirst().cli("CLUSTER", "RESET", "HARD");
+        cluster.shards().stream().skip(1).forEach(shard -> shard.cli("CLUSTER", "FORGET", lost));
+        assertThat(cluster.shards().getLast().cli("CLUSTER", "ADDSLOTSRANGE", "0", "5460"))
+                .isEqualTo("OK");
+        await().atMost(Duration.ofSeconds(30))
+                .untilAsserted(() -> assertThat(allAtOnce(100, i -> engine.quota("default", "key" + i)))
+                        .allMatch(RedisTest::byRedis));
+    }
+
+    @Test
+    @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aRedirectToNoAddressFallsBackAndHangsNothing() {
+        // With no host names announced, each node is called "?".
+        cluster.shards().forEach(shard -> shard.cli("CONFIG", "SET", "cluster-preferred-endpoint-type", "hostname"));
+        Engine engine = instance(cluster(cluster), "limit=1/day");
+        assertThat(allAtOnce(100, i -> engine.quota("default", "key" + i)))
+                .allMatch(Decision::admitted)
+                .anyMatch(decision -> !byRedis(decision));
+    }
+
+    @Test
     void theOtherShardsStayExactWhenOneDiesEvenForANewInstance() {
         Engine engine = instance(cluster(cluster), "limit=1/day");
         assertThat(allAtOnce(300, i -> engine.quota("default", "key" + i))).allMatch(Decision::admitted);
@@ -63,7 +125,7 @@ class ClusterTest extends RedisTest {
     }
 
     @Test
-    void followsAReplicaThatTakesOver() {
+    void startsFromAReplicaAndFollowsItWhenItTakesOver() {
         RedisServer master = cluster.shards().getFirst();
         RedisServer replica = closing(RedisCluster.node("--cluster-node-timeout", "2000"));
         replica.cli(
@@ -74,8 +136,9 @@ class ClusterTest extends RedisTest {
                 master.cli("CONFIG", "GET", "cluster-port").lines().toList().get(1));
         await().until(() -> replica.cli("CLUSTER", "REPLICATE", master.cli("CLUSTER", "MYID"))
                 .equals("OK"));
-        Engine engine = instance(cluster(cluster), "limit=1/day");
-        allAtOnce(100, i -> engine.quota("default", "key" + i));
+        await().until(() -> replica.cli("CLUSTER", "INFO").contains("cluster_slots_assigned:16384"));
+        Engine engine = instance(cluster(cluster).setEndpoints(List.of(replica.url())), "limit=1/day");
+        assertThat(allAtOnce(100, i -> engine.quota("default", "key" + i))).allMatch(RedisTest::byRedis);
         await().atMost(Duration.ofSeconds(30))
                 .until(() -> replica.keys().size() == master.keys().size()
                         && cluster.shards().stream()

@@ -85,6 +85,7 @@ class OutageTest extends RedisTest {
         Engine engine = instance();
         redis.cli("CONFIG", "SET", "maxmemory", "1");
         assertThat(Engines.admitted(engine.quota("default", "key"), 20)).isEqualTo(3);
+        assertThat(engine.stores().all().get("redis").available()).isFalse();
         redis.cli("CONFIG", "SET", "maxmemory", "0");
         awaitRedis(engine.quota("default", "key"));
     }
@@ -105,6 +106,30 @@ class OutageTest extends RedisTest {
         Engine engine = instance(standalone(network.url()), POLICIES);
         network.delayReplies(Duration.ofMillis(200));
         assertThat(allAtOnce(20_000, i -> engine.quota("default", "key" + i))).allMatch(RedisTest::byRedis);
+    }
+
+    @Test
+    void aRedisSlowerThanTheTimeoutStaysDownUntilItIsQuickAgain() {
+        Relay network = closing(new Relay(redis.start()));
+        Engine engine = instance(standalone(network.url()), POLICIES);
+        network.delayReplies(TIMEOUT.plusMillis(100));
+        assertThat(byRedis(engine.quota("default", "key").acquire())).isFalse();
+        await().during(Duration.ofSeconds(3))
+                .until(() -> !engine.stores().all().get("redis").available());
+        network.delayReplies(Duration.ZERO);
+        awaitRedis(engine.quota("default", "key"));
+    }
+
+    @Test
+    void aStallLeavesNoSlotHeldForNobody() {
+        redis.start();
+        Engine engine = instance();
+        Slot granted = engine.quota("jobs", "granted before").takeSlot().slot();
+        redis.freeze();
+        engine.quota("jobs", "given up on").takeSlot().slot().release();
+        granted.release();
+        redis.thaw();
+        await().during(Duration.ofMillis(500)).until(() -> redis.keys().isEmpty());
     }
 
     @Test
