@@ -47,6 +47,7 @@ class ConfigurationTest {
             limit=1/s;redis.key-prefix="app"                      | redis.key-prefix          | remove them
             limit=1/s;plan-attribute=tier # a claim               | plan-attribute            | remove them
             callers.a.api-key=k;callers.b.api-key=k               | callers.                  | the same key
+            limit=1/s;per=ip;callers.a.api-key=k;callers.a.limit=2/s | callers.a.limit        | no bucket for this caller
             burst=5                                               | burst                     | needs a rate
             limit=1/s;concurrent=1                                | limit                     | not both
             limit=1/s;refund-on=5xx;charge-on=4xx                 | charge-on                 | contradicts refund-on
@@ -100,15 +101,16 @@ class ConfigurationTest {
         }
     }
 
-    @Test
-    void aPlansBurstScalesWithACallersOwnLimit() {
-        try (Engine engine =
-                Engines.local("limit=10/day\nburst=20\ncallers.acme.api-key=k\ncallers.acme.limit=30/day")) {
+    @ParameterizedTest
+    @CsvSource({"20, 30/day, 60", "20, 1/48min, 60", "10, 3/hour, 3"})
+    void aPlansBurstScalesWithACallersOwnRate(int planBurst, String own, long burst) {
+        try (Engine engine = Engines.local(
+                "limit=10/day\nburst=%d\ncallers.acme.api-key=k\ncallers.acme.limit=%s".formatted(planBurst, own))) {
             assertThat(Engines.admitted(
                             engine.quota(
                                     "default", engine.configuredCaller("acme").orElseThrow()),
                             100))
-                    .isEqualTo(60);
+                    .isEqualTo(burst);
         }
     }
 }

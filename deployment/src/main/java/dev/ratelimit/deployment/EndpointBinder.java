@@ -45,7 +45,8 @@ record EndpointBinder(
                     (ServerResourceMethod) entries.get(number).getResourceMethod();
             boolean limited = !endpoints.get(number).charges().isEmpty();
             // First, so that it sees a method return before a handler of Uni or Multi suspends the chain.
-            List<HandlerChainCustomizer> customizers = new ArrayList<>(List.of(new EndpointHooks(number, limited)));
+            List<HandlerChainCustomizer> customizers =
+                    new ArrayList<>(List.of(new EndpointHooks(number, limited || mayMapRefusals(entries.get(number)))));
             customizers.addAll(method.getHandlerChainCustomizers());
             method.setHandlerChainCustomizers(customizers);
             if (limited || anyLimitedLocator) {
@@ -57,10 +58,14 @@ record EndpointBinder(
         return endpoints;
     }
 
+    private boolean mayMapRefusals(Entry entry) {
+        return mapsRefusals
+                || hierarchy.of(entry.getActualClassInfo()).stream()
+                        .anyMatch(type -> type.hasAnnotation(ServerExceptionMapper.class));
+    }
+
     private DeclaredEndpoint declare(Entry entry, LimitAnnotations.Applied applied) {
         ResourceMethod method = entry.getResourceMethod();
-        boolean hasOwnMappers = hierarchy.of(entry.getActualClassInfo()).stream()
-                .anyMatch(type -> type.hasAnnotation(ServerExceptionMapper.class));
         return new DeclaredEndpoint(
                 hierarchy.implementationOf(entry.getActualClassInfo()).name() + "#" + method.getName(),
                 requireNonNullElse(method.getHttpMethod(), ""),
@@ -70,7 +75,7 @@ record EndpointBinder(
                 method.isResourceLocator() ? endpointsOf(entry.getMethodInfo().returnType()) : List.of(),
                 applied.charges(),
                 applied.exempt(),
-                !mapsRefusals && !hasOwnMappers && !filters.seeResponsesOf(method));
+                !mayMapRefusals(entry) && !filters.seeResponsesOf(method));
     }
 
     private List<Integer> endpointsOf(Type returned) {

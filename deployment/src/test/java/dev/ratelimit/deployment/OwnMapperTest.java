@@ -1,10 +1,13 @@
 package dev.ratelimit.deployment;
 
+import static io.restassured.RestAssured.given;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.ratelimit.RateLimitExceededException;
 import dev.ratelimit.RateLimited;
+import dev.ratelimit.RateLimiter;
 import io.quarkus.test.QuarkusUnitTest;
+import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.core.Response;
@@ -28,6 +31,16 @@ class OwnMapperTest {
         assertThat(Calls.statuses(2, "/door")).containsExactly(404, 429);
     }
 
+    @Test
+    void aRefusalFromCodeOnAnUnlimitedEndpointStillGetsItsHeaders() {
+        Calls.statuses(1, "/api/login");
+        given().get("/api/login")
+                .then()
+                .statusCode(420)
+                .header("Cache-Control", "no-store")
+                .header(Calls.LIMIT, "1");
+    }
+
     @Provider
     public static class Mapper implements ExceptionMapper<RateLimitExceededException> {
         @Override
@@ -38,6 +51,15 @@ class OwnMapperTest {
 
     @Path("api")
     public static class Api {
+        @Inject
+        RateLimiter limiter;
+
+        @GET
+        @Path("login")
+        public void logIn() {
+            limiter.quota("default", "account").acquire().orThrow();
+        }
+
         @GET
         @RateLimited
         public String get() {

@@ -35,6 +35,7 @@ import io.vertx.ext.web.Router;
 import jakarta.enterprise.event.Observes;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
+import jakarta.ws.rs.HEAD;
 import jakarta.ws.rs.POST;
 import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Produces;
@@ -51,6 +52,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
@@ -63,6 +66,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 abstract class PolicyCases {
     static final String SETTINGS = """
             limit=10/day
+            quarkus.http.header."Cache-Control".value=max-age=3600
             quarkus.http.cors.enabled=true
             quarkus.http.cors.origins=https://app.example
             quarkus.http.limits.max-body-size=20M
@@ -80,13 +84,15 @@ abstract class PolicyCases {
             policies.abuse.limit=2/day
             policies.abuse.charge-on=4xx
             policies.abuse.paths=/policies/guarded/*
+            policies.paid.limit=2/day
+            policies.paid.charge-on=2xx
             policies.shadow.limit=2/day
             policies.shadow.mode=shadow
             policies.fine.limit=1/day
             policies.fine.when.methods=get
             policies.fine.when.query.interval=second,ms
             policies.fine.when.header.X-Detail=high
-            policies.door.paths=/door,/route/*
+            policies.door.paths=/door,/door/*,/route/*
             policies.door.limit=3/day
             policies.door.format=oauth
             policies.ietf.limit=2/day
@@ -148,6 +154,20 @@ abstract class PolicyCases {
     }
 
     @Test
+    void hangingUpDoesNotMakeWorkFree() throws Exception {
+        try (Socket _ = open("/policies/paid")) {
+            assertThat(Api.WORKING.await(10, TimeUnit.SECONDS)).isTrue();
+        }
+        await().until(() -> given().head("/policies/paid").header(REMAINING).equals("1"));
+    }
+
+    @Test
+    void aPathPolicyLeavesTheApplicationsHeadersAloneAndShowsBesideAShadow() {
+        assertThat(given().get("/door").headers().getValues("ETag")).containsExactly("a");
+        assertThat(remaining("/door/shadow")).isEqualTo("1");
+    }
+
+    @Test
     void aShadowPolicyOnlyReports() {
         for (int i = 0; i < 5; i++) {
             given().get("/policies/shadow")
@@ -170,6 +190,8 @@ abstract class PolicyCases {
                 .containsExactly(200, 429);
         assertThat(detailed.apply(0).head("/policies/series?interval=ms").statusCode())
                 .isEqualTo(429);
+        assertThat(statuses(1, "/policies/series?interval=ms", _ -> given().header("X-Detail", "low, high")))
+                .containsOnly(429);
         assertThat(statuses(2, "/policies/series?interval=hour", detailed)).containsOnly(200);
         assertThat(statuses(2, "/policies/series?interval=second")).containsOnly(200);
     }
@@ -361,7 +383,14 @@ abstract class PolicyCases {
     @Path("door")
     public static class Door {
         @GET
-        public String get() {
+        public Response get() {
+            return Response.ok("ok").header("ETag", "a").build();
+        }
+
+        @GET
+        @Path("shadow")
+        @RateLimited("shadow")
+        public String shadow() {
             return "ok";
         }
 
@@ -373,6 +402,8 @@ abstract class PolicyCases {
 
     @Path("policies")
     public static class Api {
+        static final CountDownLatch WORKING = new CountDownLatch(1);
+
         @Inject
         RateLimiter limiter;
 
@@ -424,6 +455,21 @@ abstract class PolicyCases {
         @RateLimited
         public String shadow() {
             return "ok";
+        }
+
+        @GET
+        @Path("paid")
+        @RateLimited("paid")
+        public Uni<String> paid() {
+            WORKING.countDown();
+            return Uni.createFrom().nothing();
+        }
+
+        @HEAD
+        @Path("paid")
+        @RateLimited("paid")
+        public Response unpaid() {
+            return Response.notModified().build();
         }
 
         @GET

@@ -16,6 +16,7 @@ import dev.ratelimit.RateLimitTesting;
 import dev.ratelimit.RateLimited;
 import dev.ratelimit.Slot;
 import dev.ratelimit.runtime.limiter.Engine;
+import io.smallrye.common.annotation.Blocking;
 import io.smallrye.common.annotation.RunOnVirtualThread;
 import io.smallrye.mutiny.Multi;
 import io.smallrye.mutiny.Uni;
@@ -35,9 +36,11 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import org.jboss.resteasy.reactive.RestForm;
+import org.jboss.resteasy.reactive.server.Cancellable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -113,13 +116,22 @@ abstract class SlotCases {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"/slots/blocked", "/gate/blocked", "/slots/writing", "/slots/suspended"})
+    @ValueSource(
+            strings = {
+                "/slots/blocked",
+                "/gate/blocked",
+                "/slots/writing",
+                "/slots/suspended",
+                "/slots/subscribing",
+                "/slots/uncancellable",
+                "/gate/uncancellable-stage"
+            })
     void workThatOutlivesItsClientKeepsItsSlot(String path) throws Exception {
         String root = path.substring(0, path.lastIndexOf('/'));
         try (Socket _ = open(path)) {
             assertThat(entered.await(10, TimeUnit.SECONDS)).isTrue();
         }
-        await().during(Duration.ofMillis(300))
+        await().during(Duration.ofMillis(600))
                 .until(() -> statuses(1, root + "/ok").equals(List.of(429)));
         finish.complete("done");
         awaitFree(root);
@@ -258,6 +270,27 @@ abstract class SlotCases {
         @Path("blocked")
         public String blocked() {
             return entering(finish).join();
+        }
+
+        @GET
+        @Path("subscribing")
+        @Blocking
+        public Uni<String> subscribing() {
+            return Uni.createFrom().item(this::blocked);
+        }
+
+        @GET
+        @Path("uncancellable")
+        @Cancellable(false)
+        public Uni<String> uncancellable() {
+            return Uni.createFrom().completionStage(entering(finish));
+        }
+
+        @GET
+        @Path("uncancellable-stage")
+        @Cancellable(false)
+        public CompletionStage<String> uncancellableStage() {
+            return entering(finish);
         }
 
         @GET

@@ -68,6 +68,12 @@ public final class ConfiguredCallers {
                             + Policies.settingOf(policy.name(), "limit"));
             return caller;
         }
+        if (!policy.needsCaller()) {
+            settings.report(
+                    rate == null ? "burst" : "limit",
+                    "the default policy counts by path, address or globally, so it has no bucket for this caller; remove this");
+            return caller;
+        }
         if (rate == null && policy.ruleFor(caller).allowance() instanceof Allowance.Rated(Limit limit)) {
             rate = new Rate(limit.permits(), limit.period());
         }

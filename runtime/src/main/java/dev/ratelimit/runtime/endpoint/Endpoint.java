@@ -1,6 +1,5 @@
 package dev.ratelimit.runtime.endpoint;
 
-import dev.ratelimit.runtime.policy.Per;
 import dev.ratelimit.runtime.policy.Policy;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,12 +10,7 @@ public record Endpoint(DeclaredEndpoint declared, List<Charge> charges, boolean 
         this(
                 declared,
                 List.copyOf(charges),
-                charges.stream().map(Charge::policy).anyMatch(Endpoint::needsCaller));
-    }
-
-    private static boolean needsCaller(Policy policy) {
-        return policy.hasPlans()
-                || (policy.per().kind() != Per.Kind.IP && policy.per().kind() != Per.Kind.GLOBAL);
+                charges.stream().map(Charge::policy).anyMatch(Policy::needsCaller));
     }
 
     /** This endpoint as it is reached through a locator. A policy that both name is charged at this one's cost. */

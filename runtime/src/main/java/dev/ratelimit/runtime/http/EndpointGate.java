@@ -42,8 +42,8 @@ public class EndpointGate {
         Refusal refusal = claims.conclude(decided, exchange);
         if (refusal != null) {
             refusals.abort(rest, refusal, endpoint.declared().refusesDirectly());
-        } else if (exchange.slots != null) {
-            exchange.slots.follow(rest);
+        } else {
+            exchange.follow(rest);
         }
     }
 

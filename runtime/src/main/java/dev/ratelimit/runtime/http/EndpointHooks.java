@@ -1,42 +1,57 @@
 package dev.ratelimit.runtime.http;
 
+import io.smallrye.mutiny.Uni;
 import io.vertx.ext.web.RoutingContext;
 import java.util.Arrays;
 import java.util.List;
 import org.jboss.resteasy.reactive.common.model.ResourceClass;
 import org.jboss.resteasy.reactive.server.core.ResteasyReactiveRequestContext;
+import org.jboss.resteasy.reactive.server.model.FixedHandlerChainCustomizer;
 import org.jboss.resteasy.reactive.server.model.HandlerChainCustomizer;
 import org.jboss.resteasy.reactive.server.model.ServerResourceMethod;
+import org.jboss.resteasy.reactive.server.spi.AbstractCancellableServerRestHandler;
 import org.jboss.resteasy.reactive.server.spi.ServerRestHandler;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the filter which endpoint matched, and a request's slots whether its method is running. Every endpoint has
  * these, since a path policy's slots are not known to the build.
+ *
+ * @param watched whether the response may need headers even if no path policy counted the request
  */
-public record EndpointHooks(int number, boolean limited) implements HandlerChainCustomizer {
+public record EndpointHooks(int number, boolean watched) implements HandlerChainCustomizer {
     @Override
     public List<ServerRestHandler> handlers(Phase phase, ResourceClass type, @Nullable ServerResourceMethod method) {
         boolean leaf = method != null && !method.isResourceLocator();
         return switch (phase) {
             case AFTER_MATCH -> List.of(this::matched);
             case BEFORE_METHOD_INVOKE -> leaf ? List.of(EndpointHooks::beforeMethod) : List.of();
-            case AFTER_METHOD_INVOKE -> leaf ? List.of(EndpointHooks::afterMethod) : List.of();
+            case AFTER_METHOD_INVOKE ->
+                leaf && !outlivesItsClient(method) ? List.of(EndpointHooks::afterMethod) : List.of();
             default -> List.of();
         };
     }
 
+    /** The result of a {@code @Cancellable(false)} method counts as running until the chain completes. */
+    private static boolean outlivesItsClient(@Nullable ServerResourceMethod method) {
+        return method != null
+                && method.getHandlerChainCustomizers().stream()
+                        .anyMatch(customizer -> customizer instanceof FixedHandlerChainCustomizer fixed
+                                && fixed.getHandler() instanceof AbstractCancellableServerRestHandler handler
+                                && !handler.isCancellable());
+    }
+
     private void matched(ResteasyReactiveRequestContext rest) {
         RoutingContext routing = Chain.routingOf(rest);
-        Exchange exchange = limited ? Exchange.of(routing) : Exchange.find(routing);
+        Exchange exchange = watched ? Exchange.of(routing) : Exchange.find(routing);
         if (exchange != null) {
             int[] earlier = rest.equals(exchange.rest) ? exchange.matched : Exchange.NOTHING;
             exchange.rest = rest;
             exchange.matched = Arrays.copyOf(earlier, earlier.length + 1);
             exchange.matched[earlier.length] = number;
-            if (exchange.slots != null) {
-                exchange.slots.follow(rest);
-            }
+            // Again after a path policy: the handler added last runs first, and Quarkus REST has just added its own.
+            exchange.watch();
+            exchange.follow(rest);
         }
     }
 
@@ -49,7 +64,14 @@ public record EndpointHooks(int number, boolean limited) implements HandlerChain
 
     private static void afterMethod(ResteasyReactiveRequestContext rest) {
         RequestSlots slots = RequestSlots.of(rest);
-        if (slots != null) {
+        if (slots != null && rest.getResult() instanceof Uni<?> result) {
+            // Subscribing is part of the method: on a worker thread it may do all the work.
+            rest.setResult(Uni.createFrom().emitter(emitter -> {
+                emitter.onTermination(
+                        result.subscribe().with(emitter.context(), emitter::complete, emitter::fail)::cancel);
+                slots.methodReturned();
+            }));
+        } else if (slots != null) {
             slots.methodReturned();
         }
     }

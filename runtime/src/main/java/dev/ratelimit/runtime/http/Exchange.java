@@ -9,6 +9,8 @@ import dev.ratelimit.runtime.decision.HeldSlot;
 import dev.ratelimit.runtime.decision.OpenBill;
 import dev.ratelimit.runtime.policy.Policy;
 import dev.ratelimit.runtime.response.LimitHeaders;
+import dev.ratelimit.store.Operation;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.vertx.core.Handler;
 import io.vertx.core.http.HttpServerResponse;
 import io.vertx.ext.web.RoutingContext;
@@ -55,6 +57,7 @@ final class Exchange implements Handler<Void>, CompletionCallback {
     private List<Claim> refused = List.of();
     private @Nullable Decision refusing;
     private @Nullable Map<Claim, OpenBill> bills;
+    private boolean chargesLater;
     private boolean answered;
 
     private Exchange(RoutingContext routing) {
@@ -77,7 +80,6 @@ final class Exchange implements Handler<Void>, CompletionCallback {
     /** Takes over a decided group. Returns why it was refused, or null. */
     @Nullable
     Refusal record(List<Claim> claims) {
-        watch();
         Claim longest = Claim.longestWait(claims);
         if (longest != null) {
             refused = claims;
@@ -90,6 +92,7 @@ final class Exchange implements Handler<Void>, CompletionCallback {
             annotated = concat(annotated, claims);
         }
         for (int i = 0; i < claims.size(); i++) {
+            chargesLater |= claims.get(i).kind() == Operation.Kind.CHECK;
             HeldSlot slot = claims.get(i).heldSlot();
             if (slot != null) {
                 if (slots == null) {
@@ -113,6 +116,16 @@ final class Exchange implements Handler<Void>, CompletionCallback {
         routing.addHeadersEndHandler(this);
     }
 
+    /** Asks to hear of the chain's end, if a claim depends on that. */
+    void follow(ResteasyReactiveRequestContext chain) {
+        if (slots != null) {
+            slots.follow(chain);
+        }
+        if (chargesLater) {
+            chain.registerCompletionCallback(this);
+        }
+    }
+
     /** The admitted claim of a policy. A rerouted request has these from its first way through. */
     @Nullable
     Claim claimOf(Policy policy) {
@@ -131,7 +144,12 @@ final class Exchange implements Handler<Void>, CompletionCallback {
 
     /** The admitted claims that the response describes. */
     List<Claim> shown() {
-        return annotated.isEmpty() ? byPath : annotated;
+        for (int i = 0; i < annotated.size(); i++) {
+            if (!annotated.get(i).shadow()) {
+                return annotated;
+            }
+        }
+        return byPath;
     }
 
     synchronized OpenBill billOf(Claim claim) {
@@ -168,6 +186,11 @@ final class Exchange implements Handler<Void>, CompletionCallback {
     public void onComplete(@Nullable Throwable failure) {
         if (undecided != null) {
             undecided.forEach(claim -> claim.slot().release());
+        } else if (!answered && routing.response().closed()) {
+            // There will be no status. It counts as a success, or hanging up would make the work free.
+            concat(byPath, annotated).stream()
+                    .filter(claim -> claim.rule().policy().counting().chargeOn().contains(HttpResponseStatus.OK.code()))
+                    .forEach(claim -> billOf(claim).chargeIfUnsettled());
         }
     }
 

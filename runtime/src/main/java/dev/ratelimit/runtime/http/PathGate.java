@@ -32,15 +32,13 @@ public class PathGate implements Handler<RoutingContext> {
     @SuppressWarnings("ReferenceEquality")
     public void handle(RoutingContext routing) {
         List<Charge> charges = policies.of(pathOf(routing));
-        Exchange rerouted = Exchange.find(routing);
-        if (rerouted != null) {
-            rerouted.watch();
-        }
-        if (charges.isEmpty()) {
+        // A rerouted request has an exchange already.
+        Exchange exchange = charges.isEmpty() ? Exchange.find(routing) : Exchange.of(routing);
+        if (exchange == null) {
             routing.next();
             return;
         }
-        Exchange exchange = rerouted == null ? Exchange.of(routing) : rerouted;
+        exchange.watch();
         List<Claim> group = claims.make(charges, exchange);
         CompletableFuture<Void> answer = claims.decide(group);
         if (answer == BucketStore.DONE) {

@@ -45,7 +45,9 @@ public class RequestClaims {
             }
             Caller caller = policy.isByPath() ? null : exchange.caller;
             Rule rule = caller == null ? policy.defaultRule() : policy.ruleFor(caller);
-            if (!(rule.allowance() instanceof Allowance.Unlimited)) {
+            // A cost above a caller's own burst is an error, but a policy in shadow mode fails no request.
+            if (!(rule.allowance() instanceof Allowance.Unlimited)
+                    && (!policy.isShadow() || rule.couldAdmit(charge.cost()))) {
                 claims.add(claim(rule, charge.cost(), caller, exchange));
             }
         }

@@ -65,6 +65,10 @@ final class RequestValues {
                     return true;
                 }
             }
+            // A proxy may join the lines of a header with commas, and a query may list values so.
+            if (value.indexOf(',') >= 0 && anyEqual(wanted, List.of(value.split(",", -1)))) {
+                return true;
+            }
         }
         return false;
     }

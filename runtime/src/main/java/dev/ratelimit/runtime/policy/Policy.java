@@ -70,8 +70,9 @@ public final class Policy {
 
     public Rule ruleFor(Caller caller) {
         Rule rule = rules[hasPlans ? plans.numberOf(caller.plan()) : 0];
-        Caller.OwnLimit own =
-                caller.limits().isEmpty() || isOff() ? null : caller.limits().get(name);
+        Caller.OwnLimit own = caller.limits().isEmpty() || isOff() || !needsCaller()
+                ? null
+                : caller.limits().get(name);
         return own == null ? rule : rule.with(own);
     }
 
@@ -110,6 +111,11 @@ public final class Policy {
 
     public boolean hasPlans() {
         return hasPlans;
+    }
+
+    /** Whether it matters who is calling. If not, no caller's own limit holds. */
+    public boolean needsCaller() {
+        return !isByPath() && (hasPlans || (per().kind() != Per.Kind.IP && per().kind() != Per.Kind.GLOBAL));
     }
 
     public boolean hasLimit() {

@@ -130,8 +130,12 @@ public final class Rule {
     }
 
     private @Nullable Long burstOf(Caller.OwnRate own) {
-        if (own.burst() == null && allowance instanceof Allowance.Rated(Limit limit)) {
-            double scaled = (double) limit.burst() * own.rate().permits() / limit.permits();
+        if (own.burst() == null
+                && allowance instanceof Allowance.Rated(Limit limit)
+                && limit.burst() != limit.permits()) {
+            double periods =
+                    (double) limit.period().toNanos() / own.rate().period().toNanos();
+            double scaled = periods * limit.burst() * own.rate().permits() / limit.permits();
             return Math.clamp(Math.round(scaled), 1, Rate.MAX_PERMITS);
         }
         return own.burst();

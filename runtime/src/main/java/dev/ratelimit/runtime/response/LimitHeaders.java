@@ -28,9 +28,13 @@ public final class LimitHeaders {
      */
     public static void write(MultiMap headers, List<Claim> claims, @Nullable Decision refusing) {
         if (refusing != null) {
+            headers.set(HttpHeaders.CACHE_CONTROL, NO_STORE);
             // An application's mapper may have set its own.
-            setIfAbsent(headers, RETRY_AFTER, Long.toString(refusing.retryAfterSeconds()));
-            setIfAbsent(headers, HttpHeaders.CACHE_CONTROL, NO_STORE);
+            if (!headers.contains(RETRY_AFTER)) {
+                headers.add(RETRY_AFTER, Long.toString(refusing.retryAfterSeconds()));
+            }
+        } else if (claims.isEmpty()) {
+            return;
         }
         Claim refuser = refusing instanceof Claim claim ? claim : null;
         if (refuser == null || sends(refuser, HeaderStyle.X_RATELIMIT)) {
@@ -48,12 +52,6 @@ public final class LimitHeaders {
             String others = String.join(", ", headers.getAll(HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS));
             headers.set(
                     HttpHeaders.ACCESS_CONTROL_EXPOSE_HEADERS, others.isEmpty() ? EXPOSED : others + ", " + EXPOSED);
-        }
-    }
-
-    private static void setIfAbsent(MultiMap headers, CharSequence name, CharSequence value) {
-        if (!headers.contains(name)) {
-            headers.add(name, value);
         }
     }
 
