@@ -8,6 +8,7 @@ import java.lang.ref.Reference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -25,19 +26,16 @@ final class Footprint {
     /** Counts a key's text where the limiter keeps it. */
     static void heap() {
         Table table = new Table("Heap");
-        LocalLimiters.NAMES.forEach(name -> table.add("Bytes for each key", name, bytesPerKey(name)));
-        table.print();
-    }
-
-    private static double bytesPerKey(String name) {
-        long before = usedHeap();
-        Predicate<String> limiter = LocalLimiters.named(name, 100, Duration.ofDays(1));
-        try {
-            LocalLimiters.fill(limiter, Keys.of(KEYS));
-            return (double) (usedHeap() - before) / KEYS;
-        } finally {
-            Reference.reachabilityFence(limiter);
+        // All stay reachable: one that is collected late would be taken off the next one's figure.
+        List<Predicate<String>> limiters = new ArrayList<>();
+        for (String name : LocalLimiters.NAMES) {
+            long before = usedHeap();
+            limiters.add(LocalLimiters.named(name, 100, Duration.ofDays(1)));
+            LocalLimiters.fill(limiters.getLast(), Keys.of(KEYS));
+            table.add("Bytes for each key", name, (double) (usedHeap() - before) / KEYS);
         }
+        Reference.reachabilityFence(limiters);
+        table.print();
     }
 
     private static long usedHeap() {
