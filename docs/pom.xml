@@ -41,6 +41,11 @@
       <type>pom</type>
     </dependency>
     <dependency>
+      <groupId>dev.ratelimit</groupId>
+      <artifactId>quarkus-rate-limit</artifactId>
+      <type>test-jar</type>
+    </dependency>
+    <dependency>
       <groupId>io.quarkus</groupId>
       <artifactId>quarkus-junit</artifactId>
       <scope>test</scope>
