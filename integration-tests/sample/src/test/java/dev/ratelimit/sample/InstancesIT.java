@@ -41,6 +41,13 @@ class InstancesIT {
     }
 
     @Test
+    void anInstanceStartsWithoutAWarning() {
+        try (Service service = Sample.on(redis, "")) {
+            assertThat(service.output()).contains("shared between instances").doesNotContain("WARN");
+        }
+    }
+
+    @Test
     void aLiveInstanceKeepsItsSlotsAndAKilledOneLosesThem() {
         try (Service holder = Sample.on(redis, "lease-time=2s");
                 Service other = Sample.on(redis, "lease-time=2s")) {

@@ -50,7 +50,8 @@ public class RedisStores implements RedisStoreOpener {
         ScopedValue.where(CAPTURED, options)
                 .run(() -> VertxRedisClientFactory.create(name, vertx, client, tls, proxies)
                         .close());
-        opened = new RedisStore(vertx, requireNonNull(options.get()), keyPrefix, timeout);
+        // The name keeps these connections apart from the application's own in metrics.
+        opened = new RedisStore(vertx, requireNonNull(options.get()).setPoolName("rate-limit"), keyPrefix, timeout);
         return opened;
     }
 
@@ -67,8 +68,8 @@ public class RedisStores implements RedisStoreOpener {
         @Override
         public void customize(String clientName, RedisOptions options) {
             if (CAPTURED.isBound()) {
-                // The name keeps these connections apart from the application's own in metrics.
-                CAPTURED.get().set(options.setPoolName("rate-limit"));
+                // The first client of a name gets its gauges, and this one never connects.
+                CAPTURED.get().set(options.setPoolName("rate-limit-settings"));
             }
         }
     }
