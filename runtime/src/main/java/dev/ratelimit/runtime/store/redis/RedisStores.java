@@ -50,9 +50,14 @@ public class RedisStores implements RedisStoreOpener {
         ScopedValue.where(CAPTURED, options)
                 .run(() -> VertxRedisClientFactory.create(name, vertx, client, tls, proxies)
                         .close());
-        // The name keeps these connections apart from the application's own in metrics.
-        opened = new RedisStore(vertx, requireNonNull(options.get()).setPoolName("rate-limit"), keyPrefix, timeout);
+        opened = new RedisStore(vertx, meteredAs("rate-limit", requireNonNull(options.get())), keyPrefix, timeout);
         return opened;
+    }
+
+    /** Keeps a client's meters apart from those of the application's own. */
+    private static RedisOptions meteredAs(String name, RedisOptions options) {
+        options.getNetClientOptions().setMetricsName("redis|" + name);
+        return options.setPoolName(name);
     }
 
     @Override
@@ -69,7 +74,7 @@ public class RedisStores implements RedisStoreOpener {
         public void customize(String clientName, RedisOptions options) {
             if (CAPTURED.isBound()) {
                 // The first client of a name gets its gauges, and this one never connects.
-                CAPTURED.get().set(options.setPoolName("rate-limit-settings"));
+                CAPTURED.get().set(meteredAs("rate-limit-settings", options));
             }
         }
     }
