@@ -28,13 +28,16 @@ final class Footprint {
         Table table = new Table("Heap");
         // All stay reachable: one that is collected late would be taken off the next one's figure.
         List<Predicate<String>> limiters = new ArrayList<>();
-        for (String name : LocalLimiters.NAMES) {
-            long before = usedHeap();
-            limiters.add(LocalLimiters.named(name, 100, Duration.ofDays(1)));
-            LocalLimiters.fill(limiters.getLast(), Keys.of(KEYS));
-            table.add("Bytes for each key", name, (double) (usedHeap() - before) / KEYS);
+        try {
+            for (String name : LocalLimiters.NAMES) {
+                long before = usedHeap();
+                limiters.add(LocalLimiters.named(name, 100, Duration.ofDays(1)));
+                LocalLimiters.fill(limiters.getLast(), Keys.of(KEYS));
+                table.add("Bytes for each key", name, (double) (usedHeap() - before) / KEYS);
+            }
+        } finally {
+            Reference.reachabilityFence(limiters);
         }
-        Reference.reachabilityFence(limiters);
         table.print();
     }
 
