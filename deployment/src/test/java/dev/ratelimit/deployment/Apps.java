@@ -19,9 +19,7 @@ final class Apps {
     static QuarkusUnitTest with(String settings, Class<?>... classes) {
         QuarkusUnitTest app = new QuarkusUnitTest()
                 .withApplicationRoot(jar -> jar.addClasses(classes).addClasses(Apps.class, Calls.class));
-        Engines.parse(QUIET + settings)
-                .forEach((key, value) -> app.overrideConfigKey(
-                        key.matches("(quarkus|mp)\\..*") ? key : "quarkus.rate-limit." + key, value));
+        Engines.withPrefix(QUIET + settings).forEach(app::overrideConfigKey);
         return app;
     }
 

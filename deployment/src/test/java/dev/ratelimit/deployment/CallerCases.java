@@ -10,6 +10,7 @@ import static org.hamcrest.Matchers.equalTo;
 import dev.ratelimit.Admission;
 import dev.ratelimit.RateLimitTesting;
 import dev.ratelimit.RateLimited;
+import dev.ratelimit.testing.SignedInUser;
 import io.quarkus.security.AuthenticationFailedException;
 import io.quarkus.security.identity.IdentityProviderManager;
 import io.quarkus.security.identity.SecurityIdentity;
@@ -31,11 +32,9 @@ import jakarta.ws.rs.Path;
 import jakarta.ws.rs.Priorities;
 import jakarta.ws.rs.container.ContainerRequestContext;
 import jakarta.ws.rs.container.ContainerRequestFilter;
-import jakarta.ws.rs.core.SecurityContext;
 import jakarta.ws.rs.ext.Provider;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
-import java.security.Principal;
 import java.util.Set;
 import org.jose4j.jwt.JwtClaims;
 import org.junit.jupiter.api.BeforeEach;
@@ -176,28 +175,7 @@ abstract class CallerCases {
     public static class UserFilter implements ContainerRequestFilter {
         @Override
         public void filter(ContainerRequestContext request) {
-            String user = request.getHeaderString("X-User");
-            request.setSecurityContext(new SecurityContext() {
-                @Override
-                public Principal getUserPrincipal() {
-                    return () -> user;
-                }
-
-                @Override
-                public boolean isUserInRole(String role) {
-                    return false;
-                }
-
-                @Override
-                public boolean isSecure() {
-                    return false;
-                }
-
-                @Override
-                public String getAuthenticationScheme() {
-                    return "header";
-                }
-            });
+            request.setSecurityContext(new SignedInUser(request.getHeaderString("X-User")));
         }
     }
 

@@ -1,10 +1,9 @@
 package dev.ratelimit.recipes;
 
+import dev.ratelimit.testing.SignedInUser;
 import io.smallrye.mutiny.Multi;
 import jakarta.enterprise.inject.Produces;
 import jakarta.ws.rs.container.ContainerRequestContext;
-import jakarta.ws.rs.core.SecurityContext;
-import java.security.Principal;
 import org.jboss.resteasy.reactive.server.ServerRequestFilter;
 
 /** What the recipes leave to the application. */
@@ -24,29 +23,7 @@ class Application {
     void authenticate(ContainerRequestContext request) {
         String name = request.getHeaderString("User");
         if (name != null) {
-            request.setSecurityContext(new User(name));
-        }
-    }
-
-    private record User(String name) implements SecurityContext {
-        @Override
-        public Principal getUserPrincipal() {
-            return () -> name;
-        }
-
-        @Override
-        public boolean isUserInRole(String role) {
-            return false;
-        }
-
-        @Override
-        public boolean isSecure() {
-            return false;
-        }
-
-        @Override
-        public String getAuthenticationScheme() {
-            return "test";
+            request.setSecurityContext(new SignedInUser(name));
         }
     }
 }

@@ -31,10 +31,8 @@ public final class Engines {
 
     /** Every store name but {@code local} stands for the given store. */
     public static Engine on(BucketStore store, String properties) {
-        Map<String, String> values = new HashMap<>();
-        parse(properties).forEach((key, value) -> values.put(RateLimitConfig.PREFIX + "." + key, value));
         SmallRyeConfig source = new SmallRyeConfigBuilder()
-                .withSources(new PropertiesConfigSource(values, "test"))
+                .withSources(new PropertiesConfigSource(withPrefix(properties), "test"))
                 .withValidateUnknown(false)
                 .withMapping(RateLimitConfig.class)
                 .build();
@@ -48,6 +46,15 @@ public final class Engines {
                 new Engine.Surroundings(_ -> store, StoreWatcher.NONE, List.of()));
         settings.failIfAnyIsWrong();
         return engine;
+    }
+
+    /** Puts the extension's prefix before each key that has no other. */
+    public static Map<String, String> withPrefix(String properties) {
+        Map<String, String> values = new HashMap<>();
+        parse(properties)
+                .forEach((key, value) ->
+                        values.put(key.startsWith("quarkus.") ? key : RateLimitConfig.PREFIX + "." + key, value));
+        return values;
     }
 
     public static Map<String, String> parse(String properties) {

@@ -42,9 +42,7 @@ public record Service(Process process, int port, Path log) implements AutoClosea
             Path folder = Files.createTempDirectory(Files.createDirectories(Path.of("target")), "service")
                     .toAbsolutePath();
             Properties properties = new Properties();
-            Engines.parse(settings)
-                    .forEach((key, value) ->
-                            properties.put(key.startsWith("quarkus.") ? key : "quarkus.rate-limit." + key, value));
+            properties.putAll(Engines.withPrefix(settings));
             Path file = folder.resolve("service.properties");
             try (Writer out = Files.newBufferedWriter(file)) {
                 properties.store(out, null);

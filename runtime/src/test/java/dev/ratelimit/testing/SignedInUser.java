@@ -1,0 +1,27 @@
+package dev.ratelimit.testing;
+
+import jakarta.ws.rs.core.SecurityContext;
+import java.security.Principal;
+
+/** What an application's own authentication filter sets. */
+public record SignedInUser(String name) implements SecurityContext {
+    @Override
+    public Principal getUserPrincipal() {
+        return () -> name;
+    }
+
+    @Override
+    public boolean isUserInRole(String role) {
+        return false;
+    }
+
+    @Override
+    public boolean isSecure() {
+        return false;
+    }
+
+    @Override
+    public String getAuthenticationScheme() {
+        return "header";
+    }
+}
