@@ -27,10 +27,12 @@ final class Browser implements AutoCloseable {
             new ChromeOptions()
                     .addArguments(
                             "--headless",
-                            "--no-sandbox",
                             "--disable-dev-shm-usage",
                             "--window-size=1280,720",
-                            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost"));
+                            "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost")
+                    // Chromium has no sandbox for root, and will not start without being told so.
+                    .addArguments(
+                            "root".equals(System.getProperty("user.name")) ? List.of("--no-sandbox") : List.of()));
 
     void open(String path, String theme) {
         driver.executeCdpCommand(
