@@ -113,4 +113,29 @@ class ConfigurationTest {
                     .isEqualTo(burst);
         }
     }
+
+    @Test
+    void ipv6CountsPerNetworkOfTheConfiguredPrefix() {
+        try (Engine engine = Engines.local("limit=1/day\nper=ip\nipv6-prefix=52")) {
+            assertThat(Stream.of("2001:db8:0:1::1", "2001:db8:0:fff::1", "2001:db8:0:1000::1")
+                            .map(address ->
+                                    engine.quota("default", address).acquire().admitted()))
+                    .containsExactly(true, false, true);
+        }
+    }
+
+    @Test
+    void aPlanOrACallerHasSlotsOfItsOwn() {
+        try (Engine engine = Engines.local("default-plan=free\nplans.free.concurrent=1\nplans.pro.concurrent=3")) {
+            assertThat(Stream.of(
+                                    Caller.of("a"),
+                                    Caller.of("b").withPlan("pro"),
+                                    Caller.of("c").withSlots("default", 5))
+                            .map(caller -> Stream.generate(engine.quota("default", caller)::takeSlot)
+                                    .limit(10)
+                                    .filter(Decision::admitted)
+                                    .count()))
+                    .containsExactly(1L, 3L, 5L);
+        }
+    }
 }

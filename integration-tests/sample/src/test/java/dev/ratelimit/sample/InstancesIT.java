@@ -48,6 +48,16 @@ class InstancesIT {
     }
 
     @Test
+    void keysStartWithTheApplicationsNameAndTheStoreIsTimed() {
+        try (Service service = Sample.on(redis, "plans.free.limit=50/day")) {
+            Service.send(service.request("/v1/links").header("X-API-Key", "demo-free"));
+            assertThat(redis.keys()).isNotEmpty().allMatch(key -> key.startsWith("sample:1:"));
+            assertThat(Sample.metric(service, "ratelimit_store_latency_seconds_count"))
+                    .isPositive();
+        }
+    }
+
+    @Test
     void aLiveInstanceKeepsItsSlotsAndAKilledOneLosesThem() {
         try (Service holder = Sample.on(redis, "lease-time=2s");
                 Service other = Sample.on(redis, "lease-time=2s")) {

@@ -43,6 +43,20 @@ class MemoryBoundTest {
     }
 
     @Test
+    void usagePastItsBoundForgetsTheQuietest() {
+        try (Engine engine = Engines.local("limit=5/day\nusage.enabled=true\nusage.max-keys=2")) {
+            for (String key : List.of("busy", "quiet", "busy", "new")) {
+                engine.quota("default", key).acquire();
+                // Reading hands the count to the store, so that counts arrive in this order.
+                engine.quota("default", key).usage();
+            }
+            assertThat(List.of("busy", "quiet", "new"))
+                    .filteredOn(key -> engine.quota("default", key).usage().isEmpty())
+                    .containsExactly("quiet");
+        }
+    }
+
+    @Test
     void tenMillionKeysAndLongOnesFitInASmallHeap() {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         String output = Shell.run(List.of(

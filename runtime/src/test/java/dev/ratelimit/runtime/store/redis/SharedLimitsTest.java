@@ -92,6 +92,16 @@ class SharedLimitsTest extends RedisTest {
     }
 
     @Test
+    void anInstancesOwnResetEndsItsRememberedRefusal() {
+        Engine engine = instance("limit=1/day");
+        engine.freezeTime();
+        Quota quota = engine.quota("default", "key");
+        assertThat(Engines.admitted(quota, 3)).isEqualTo(1);
+        quota.reset();
+        assertThat(quota.acquire().admitted()).isTrue();
+    }
+
+    @Test
     void usageIsSummedOverInstances() {
         Quota first = instance("limit=3/day\nusage.enabled=true").quota("default", "key");
         Engines.admitted(first, 2);
